@@ -14,7 +14,7 @@ import pandas as pd
 import responders
 import scipy_fits
 
-from fisherbeads.tasks.modelled import modelled
+from fisherbeads.tasks.contract.modelled import modelled
 
 TOLERANCE = {"fisher": 1e-5, "beads": 0.01}
 KINDS = {

@@ -10,8 +10,8 @@ import numpy as np
 from responders import CARELESS, genuine
 
 from fisherbeads.tasks.beads.step import ANALOGUE_SEQUENCES, BeadsStep
+from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.fisher.step import FisherStep
-from fisherbeads.tasks.modelled import modelled
 
 PATIENTS = {"controls": genuine(), "patients": genuine(group=1)}
 DESIGNS = {

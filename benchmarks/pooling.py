@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import fisherbeads
-from fisherbeads.tasks.modelled import modelled
+from fisherbeads.tasks.contract.modelled import modelled
 
 SEEDS = itertools.count(secrets.randbits(32))
 # Task, group, people, and how many times as many cohorts.

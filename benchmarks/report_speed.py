@@ -16,9 +16,9 @@ TARGET_SECONDS = {200: 15, 2000: 90}
 
 
 def write(folder: Path) -> None:
-    from fisherbeads.analysis.document import write_report
     from fisherbeads.analysis.options import ReportOptions
     from fisherbeads.analysis.report import build_report
+    from fisherbeads.document.html import write_report
 
     data = pickle.loads((folder / "study.pickle").read_bytes())
     options = ReportOptions(group="diagnosis", traits=["aq_total", "pdi_total"], covariates=["age"])

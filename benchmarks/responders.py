@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit
 
-from fisherbeads.tasks.contract import Step
-from fisherbeads.tasks.modelled import modelled
-from fisherbeads.tasks.simulation import simulated_person
-from fisherbeads.tasks.trials import Trials
+from fisherbeads.api.simulation import simulated_person
+from fisherbeads.tasks.contract.modelled import modelled
+from fisherbeads.tasks.contract.step import Step
+from fisherbeads.tasks.contract.trials import Trials
 
 Random = np.random.Generator
 Responder = Callable[[Step, Random], Trials]

@@ -22,10 +22,12 @@ import httpx2
 from sqlalchemy import update
 
 import fisherbeads
+from fisherbeads import catalog
 from fisherbeads.db.tables import PersonRow, SessionRow
+from fisherbeads.people import identities
 from fisherbeads.recruiters import submissions
 from fisherbeads.recruiters.prolific_api import Submission
-from fisherbeads.sessions import catalog, demo, people
+from fisherbeads.sessions import demo
 from fisherbeads.settings import ServerSettings
 from tests.support.lab import Lab, Person, Researcher, prolific_ids
 from tests.support.processes import Server, environment, wait_for
@@ -57,7 +59,7 @@ def fill(lab: Lab, count: int) -> float:
         listed = []
         for person in db.query(PersonRow):
             participant_id = secrets.token_hex(12)
-            person.lookup = people.lookup_of(study, participant_id)
+            person.lookup = identities.lookup_of(study, participant_id)
             listed.append(Submission(participant_id, secrets.token_hex(12), submissions.AWAITING))
         db.execute(update(SessionRow).values(kind="real", source="prolific"))
         submissions.store(db, study.id, 1, listed)

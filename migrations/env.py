@@ -2,11 +2,11 @@
 
 from alembic import context
 
-from fisherbeads.db.tables import Table
+from fisherbeads.db.tables import Base
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Table.metadata,
+    target_metadata=Base.metadata,
     transactional_ddl=True,
 )
 with context.begin_transaction():

@@ -10,7 +10,9 @@ ROOT = Path(__file__).parents[1]
 STEP = """
 from typing import ClassVar, Literal
 from pydantic import Field
-from fisherbeads.tasks.contract import Answer, Name, Step
+from fisherbeads.tasks.contract.step import Answer
+from fisherbeads.tasks.contract.step import Name
+from fisherbeads.tasks.contract.step import Step
 
 class CoinAnswer(Answer):
     heads: bool = Field(description="1 for a guess of heads")
@@ -29,8 +31,8 @@ class CoinStep(Step):
     def describe(self): return f"People guessed {self.tosses} tosses."
     def measures(self): return {"heads": "Guesses of heads"}
 """
-SCIENCE = """
-from fisherbeads.tasks.assessment import Assessment
+SCORING = """
+from fisherbeads.tasks.contract.assessment import Assessment
 
 def assess(step, rows): return Assessment(measures={"heads": sum(row["heads"] for row in rows)})
 def respond(step, plan, seed, group):
@@ -46,7 +48,7 @@ def test_a_new_task_and_model_reach_the_downloads_and_the_report(settings, tmp_p
         shutil.copytree(ROOT / folder, copy / folder)
     tasks = copy / "server/fisherbeads/tasks"
     (tasks / "coin").mkdir()
-    for name, text in {"__init__": "", "step": STEP, "science": SCIENCE}.items():
+    for name, text in {"__init__": "", "step": STEP, "scoring": SCORING}.items():
         (tasks / f"coin/{name}.py").write_text(text)
     listed = (tasks / "registry.py").read_text().replace("FisherStep,", "FisherStep, CoinStep,")
     (tasks / "registry.py").write_text(

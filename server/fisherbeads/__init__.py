@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fisherbeads.tasks.fitting import fit
-    from fisherbeads.tasks.power import power
-    from fisherbeads.tasks.recovery import recover
-    from fisherbeads.tasks.simulation import simulate
+    from fisherbeads.api.fitting import fit
+    from fisherbeads.api.power import power
+    from fisherbeads.api.recovery import recover
+    from fisherbeads.api.simulation import simulate
 
 __version__ = "1.0.0"
 __all__ = ["fit", "power", "recover", "simulate"]
@@ -19,4 +19,4 @@ def __getattr__(name: str) -> Any:
     """Load the numerical half on first use, which keeps the server and `--help` light."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.tasks.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)

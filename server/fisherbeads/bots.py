@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 
 from fisherbeads.errors import InputError
-from fisherbeads.tasks.contract import Row
+from fisherbeads.tasks.contract.step import Row
 from fisherbeads.tasks.registry import TASKS
 
 PATIENCE_S = 120
@@ -69,7 +69,7 @@ def simulated_trials(steps: list[Row], random: Random) -> Iterator[Row]:
             right = [question.correct for question in step.comprehension_questions()]
             answer = {"rt_ms": 15_000, "choices": right}
             yield {"step": view["check"]["name"], "index": 0, "answer": answer}
-        given = step.science().respond(step, view["plan"], random.getrandbits(32), 0)
+        given = step.scoring().respond(step, view["plan"], random.getrandbits(32), 0)
         yield from ({"step": step.name, "index": i, "answer": given[i]} for i in sorted(given))
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fisherbeads.stats.findings import Sentence
+from fisherbeads.document.records import Sentence
 
 
 def frame(report, id):

@@ -39,7 +39,7 @@ def simulate_study(steps, controls, patients=0, seed=0):
         }
         trials, fits, reasons = [], [], []
         for step in steps:
-            plan, science = step.plan(random), step.science()
+            plan, science = step.plan(random), step.scoring()
             sent = science.respond(step, plan, random.getrandbits(32), populations[number])
             rows = list(step.rows(plan, {at: step.accept(at, one) for at, one in sent.items()}))
             found = science.assess(step, rows)

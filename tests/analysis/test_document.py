@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fisherbeads.analysis.document import html, write_report
-from fisherbeads.analysis.figures import previews, render
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
-from fisherbeads.stats.findings import Axis, Panel, Plot, Report, Section, Series, View
+from fisherbeads.document.figures import previews, render
+from fisherbeads.document.html import html, write_report
+from fisherbeads.document.records import Axis, Panel, Plot, Report, Section, Series, View
 
 SIGNATURES = {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}
 KINDS = ["scatter", "points", "line", "dashed", "joined", "bars", "distribution", "heatmap"]

@@ -9,7 +9,7 @@ from scipy import special, stats
 
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
-from fisherbeads.stats.findings import Report
+from fisherbeads.document.records import Report
 from fisherbeads.stats.selection import select_model
 from fisherbeads.tasks.beads.step import BeadsStep
 from tests.analysis.reading import frame, prose

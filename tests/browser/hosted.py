@@ -3,7 +3,7 @@
 import secrets
 from typing import Any
 
-from fisherbeads.db.tables import SessionRow, Table
+from fisherbeads.db.tables import Base, SessionRow
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import OUTCOMES
 from tests.support.lab import Lab
@@ -79,6 +79,6 @@ class Hosted:
     def column(self, step: str, name: str, count: int | None = None) -> list[Any]:
         return [row[name] for row in self.rows(step, count)]
 
-    def stored(self, table: type[Table]) -> list[Any]:
+    def stored(self, table: type[Base]) -> list[Any]:
         """The only session's rows in a table."""
         return self.lab.all(table, table.session_id == self.session.id)

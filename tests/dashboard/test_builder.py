@@ -1,7 +1,7 @@
 import pytest
 
+from fisherbeads import catalog
 from fisherbeads.db.tables import StudyRow
-from fisherbeads.sessions import catalog
 from fisherbeads.sessions.demo import demo_study
 from fisherbeads.studies import study_file
 from tests.support.forms import form_values

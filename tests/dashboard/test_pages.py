@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 import fisherbeads
+from fisherbeads import catalog
 from fisherbeads.db.tables import JobRow, StudyRow
-from fisherbeads.sessions import catalog, demo
+from fisherbeads.sessions import demo
 from tests.support.lab import SHORT_BEADS, definition, prolific_ids
 
 HOME = "/dashboard/studies/study"

@@ -13,7 +13,7 @@ from fisherbeads.assets import MIGRATIONS
 from fisherbeads.db.backup import back_up, restore
 from fisherbeads.db.migrate import migrate, open_database, stored_revision
 from fisherbeads.db.queue import Queues
-from fisherbeads.db.tables import Table, TrialRow
+from fisherbeads.db.tables import Base, TrialRow
 from fisherbeads.errors import InputError
 from tests.support.file_modes import assert_private
 from tests.support.lab import SHORT_BEADS
@@ -59,7 +59,7 @@ def next_version(lab, person, tmp_path):
 @pytest.mark.both_databases
 def test_the_migrations_give_the_tables(lab):
     with lab.database.read() as db:
-        assert compare_metadata(MigrationContext.configure(db.connection()), Table.metadata) == []
+        assert compare_metadata(MigrationContext.configure(db.connection()), Base.metadata) == []
 
 
 @pytest.mark.both_databases

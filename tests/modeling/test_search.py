@@ -12,8 +12,8 @@ from fisherbeads.modeling.engine import Engine
 from fisherbeads.modeling.parallel import silent
 from fisherbeads.modeling.population import Pooler, Population
 from fisherbeads.modeling.records import Model, Normal, Parameter
-from fisherbeads.tasks.assessment import Assessment
-from fisherbeads.tasks.beads.science import BeadsTask
+from fisherbeads.tasks.beads.scoring import BeadsTask
+from fisherbeads.tasks.contract.assessment import Assessment
 
 LINE, WAVE, BROKEN_BELOW_ONE, BROKEN = range(4)
 FLAT, UNIT = Normal("itself", 0, math.inf), Normal("itself", 0, 1)

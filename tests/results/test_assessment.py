@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import update
 
+from fisherbeads import catalog
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
 from fisherbeads.db import jobs
@@ -8,8 +9,7 @@ from fisherbeads.db.tables import DecisionRow, FitRow, SessionRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
 from fisherbeads.results import assess
-from fisherbeads.sessions import catalog
-from fisherbeads.tasks.beads import science
+from fisherbeads.tasks.beads import scoring
 from tests.support.lab import DEVICE, SHORT_BEADS, definition, read_csv
 from tests.support.processes import run
 
@@ -48,7 +48,7 @@ def test_a_finished_session_gets_ten_fits(lab, person, researcher):
 def test_a_failed_fit_keeps_its_reason_and_blocks_nothing(lab, person, researcher, monkeypatch):
     lab.add_study()
     one = person().complete()
-    monkeypatch.setattr(science, "assess", lambda *_: 1 / 0)
+    monkeypatch.setattr(scoring, "assess", lambda *_: 1 / 0)
     lab.work()
     statuses = {(fit.task, fit.status) for fit in lab.all(FitRow)}
     assert statuses == {("fisher", "ok"), ("beads", "failed: ZeroDivisionError: division by zero")}

@@ -1,10 +1,11 @@
 """The beads paper's second dataset, simulated, from stored trials to the report."""
 
+from fisherbeads import catalog
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
-from fisherbeads.sessions import catalog, variables
+from fisherbeads.people import variables
 from fisherbeads.sessions.ready_made import add_simulated
 from tests.support.lab import read_csv
 

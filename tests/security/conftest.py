@@ -1,7 +1,7 @@
 import pytest
 
 from fisherbeads.db import jobs
-from fisherbeads.stats.findings import Panel, Plot, Report, Section, Series, View
+from fisherbeads.document.records import Panel, Plot, Report, Section, Series, View
 from fisherbeads.worker import heavy
 from tests.support.lab import SHORT_BEADS
 

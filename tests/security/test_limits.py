@@ -7,7 +7,7 @@ from fastapi.testclient import TestClient
 
 from fisherbeads.db.tables import BrowserErrorRow, SessionRow
 from fisherbeads.files.workbooks import MOST_UNPACKED_BYTES
-from fisherbeads.sessions.conduct import MAX_ERRORS
+from fisherbeads.sessions.lifecycle import MAX_ERRORS
 from fisherbeads.web import guards, rates
 from fisherbeads.web.participant.messages import MAX_TRIALS
 from tests.support.lab import SHORT_BEADS, Person, prolific_ids

@@ -3,7 +3,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow
-from fisherbeads.recruiters.links import recruiting_link
+from fisherbeads.sessions.links import recruiting_link
 from tests.support.lab import SHORT_BEADS, Person, definition, prolific_ids
 
 pytestmark = pytest.mark.both_databases

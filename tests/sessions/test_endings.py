@@ -2,15 +2,15 @@ import pytest
 from sqlalchemy import func, select
 
 from fisherbeads.db.tables import (
+    Base,
     FitRow,
     IdentityRow,
     PersonRow,
     ReportRow,
-    Table,
     TrialRow,
     VariablesRow,
 )
-from fisherbeads.sessions import variables
+from fisherbeads.people import variables
 from tests.support.lab import SHORT_BEADS, Person, prolific_ids, upload_table
 
 pytestmark = pytest.mark.both_databases
@@ -27,7 +27,7 @@ def rows_of(lab, code):
     with lab.database.read() as db:
         counts = {
             table.name: db.scalar(select(func.count()).where(table.c.session_id == session_id))
-            for table in Table.metadata.sorted_tables
+            for table in Base.metadata.sorted_tables
             if "session_id" in table.c
         }
     return {name: count for name, count in counts.items() if count}

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from fisherbeads.document.cohort import Group, Variable
 from fisherbeads.stats import correlations, differences, regression
-from fisherbeads.stats.cohort import Group, Variable
 from fisherbeads.stats.normality import shapiro_wilk
 
 THREE = {

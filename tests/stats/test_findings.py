@@ -5,8 +5,8 @@ import sys
 import pytest
 from pydantic import ValidationError
 
-from fisherbeads.stats.family import Family
-from fisherbeads.stats.findings import Axis, Column, Panel, Plot, Sentence, Series, Table
+from fisherbeads.document.family import Family
+from fisherbeads.document.records import Axis, Column, Panel, Plot, Sentence, Series, Table
 from fisherbeads.stats.testable import Untestable
 
 
@@ -75,7 +75,7 @@ def test_a_table_without_rows_is_a_sentence():
 
 
 def test_the_web_process_can_show_a_report_without_the_numerical_libraries():
-    script = "import sys, fisherbeads.analysis.document; print(*sys.modules)"
+    script = "import sys, fisherbeads.document.html; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "fisherbeads.stats.findings" in loaded
+    assert "fisherbeads.document.records" in loaded
     assert not {"numpy", "pandas", "numba", "matplotlib"} & set(loaded)

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from statsmodels.regression.mixed_linear_model import MixedLM
 
-from fisherbeads.stats.cohort import Variable
+from fisherbeads.document.cohort import Variable
 from fisherbeads.stats.regression import mixed_model
 from fisherbeads.stats.testable import Untestable
 

@@ -1,6 +1,6 @@
 from sqlalchemy import select
 
-from fisherbeads.db.tables import Table
+from fisherbeads.db.tables import Base
 
 
 def everything(lab, but=()):
@@ -8,6 +8,6 @@ def everything(lab, but=()):
     with lab.database.read() as db:
         return {
             table.name: db.execute(select(table).order_by(*table.primary_key)).all()
-            for table in Table.metadata.sorted_tables
+            for table in Base.metadata.sorted_tables
             if table.name not in but
         }

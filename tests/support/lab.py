@@ -10,10 +10,10 @@ from random import Random
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.accounts import users
 from fisherbeads.db.migrate import open_database
 from fisherbeads.db.tables import JobRow, SessionRow
-from fisherbeads.sessions import catalog
 from fisherbeads.sessions.course import course_of
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.presets import from_preset
@@ -120,7 +120,7 @@ class Person:
         return [
             {"step": name, "index": index, "answer": answer}
             for name, part in self.lab.course(self.code).parts.items()
-            for index, answer in part.step.science()
+            for index, answer in part.step.scoring()
             .respond(part.step, part.plan, random.getrandbits(32), self.group)
             .items()
         ]

@@ -15,14 +15,14 @@ def reference(name):
 def stored_rows(step, seed=1, group=0):
     """A simulated person's rows, by the way that a browser's answers take."""
     plan = step.plan(Random(seed))
-    sent = step.science().respond(step, plan, seed, group)
+    sent = step.scoring().respond(step, plan, seed, group)
     answers = {index: step.accept(index, answer) for index, answer in sent.items()}
     assert not step.pending(plan, answers)
     return list(step.rows(plan, answers))
 
 
 def assess(step, rows):
-    return step.science().assess(step, rows)
+    return step.scoring().assess(step, rows)
 
 
 def levels(step, rows):

@@ -10,8 +10,8 @@ import pytest
 import fisherbeads
 from fisherbeads.errors import InputError
 from fisherbeads.tasks.beads.step import ANALOGUE_SEQUENCES, BeadsStep
+from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.fisher.step import FisherStep
-from fisherbeads.tasks.modelled import modelled
 from tests.tasks.cohorts import assess, changed, stored_rows
 
 STEPS = [FisherStep(), BeadsStep(), BeadsStep(scale="analogue", sequences=ANALOGUE_SEQUENCES)]
@@ -122,7 +122,7 @@ def test_a_wrong_request_says_what_is_wrong(task, options, message):
 
 def test_models_and_options_load_without_the_numerical_libraries():
     code = (
-        "import sys, fisherbeads.tasks.read_options, fisherbeads.tasks.planning_options\n"
+        "import sys, fisherbeads.api.trial_files.options, fisherbeads.api.planning_options\n"
         "from fisherbeads.tasks.registry import TASKS\n"
         "print(sum(len(task.models()) for task in TASKS.values()))\n"
         "print({'numba', 'numpy', 'pandas', 'scipy'} & sys.modules.keys())"

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 import fisherbeads
+from fisherbeads.api.trial_files import reader
+from fisherbeads.api.trial_files.options import ReadOptions
+from fisherbeads.api.trial_files.reader import read_people
 from fisherbeads.errors import InputError
 from fisherbeads.files import tables
-from fisherbeads.tasks import importing
-from fisherbeads.tasks.importing import read_people
-from fisherbeads.tasks.read_options import ReadOptions
 from tests.tasks.cohorts import assess
 
 FISHER = fisherbeads.simulate("fisher", 2).trials.replace({"c00001": "007", "c00002": "7"})
@@ -125,7 +125,7 @@ def test_what_cannot_be_used_is_refused_with_its_row_and_the_remedy(saved, text,
 
 @pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_TRIALS_EACH", "MOST_IMPORTED_ROWS"])
 def test_limits(monkeypatch, limit):
-    monkeypatch.setattr(importing, limit, 100)
+    monkeypatch.setattr(reader, limit, 100)
     with pytest.raises(InputError, match="100"):
         read_people("fisher", FISHER, ReadOptions())
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 import fisherbeads
+from fisherbeads.api import planning
+from fisherbeads.api.planning_options import PowerOptions
 from fisherbeads.errors import InputError
-from fisherbeads.tasks import planning
 from fisherbeads.tasks.beads.step import BeadsStep
 from fisherbeads.tasks.fisher.step import FisherStep
-from fisherbeads.tasks.planning_options import PowerOptions
 
 SHORT = FisherStep(trials=FisherStep().trials[::8])
 

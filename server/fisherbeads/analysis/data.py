@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fisherbeads.tasks.contract import Step
+from fisherbeads.tasks.contract.step import Step
 
 
 @dataclass(frozen=True)

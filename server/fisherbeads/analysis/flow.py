@@ -5,8 +5,8 @@ import pandas as pd
 from fisherbeads.analysis import sample
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.options import ReportOptions
-from fisherbeads.stats.family import table
-from fisherbeads.stats.findings import Item, Sentence
+from fisherbeads.document.family import table
+from fisherbeads.document.records import Item, Sentence
 from fisherbeads.stats.testable import Result
 
 NOT_REAL = {

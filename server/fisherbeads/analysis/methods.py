@@ -7,9 +7,9 @@ from fisherbeads.analysis import sample
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.steps import paper_analyses, tested_model
-from fisherbeads.stats.cohort import Cohort
-from fisherbeads.stats.findings import Item, Sentence
-from fisherbeads.tasks.contract import Step
+from fisherbeads.document.cohort import Cohort
+from fisherbeads.document.records import Item, Sentence
+from fisherbeads.tasks.contract.step import Step
 
 
 def methods(data: StudyData, options: ReportOptions, cohort: Cohort) -> list[Item]:

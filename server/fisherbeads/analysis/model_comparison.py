@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from fisherbeads.document.cohort import Group, TaskData
+from fisherbeads.document.records import Axis, Column, Item, Panel, Plot, Sentence, Series, Table
 from fisherbeads.modeling.records import Model
-from fisherbeads.stats.cohort import Group, TaskData
-from fisherbeads.stats.findings import Axis, Column, Item, Panel, Plot, Sentence, Series, Table
 from fisherbeads.stats.selection import Selection, select_model
 
 FEWEST_PEOPLE = 2

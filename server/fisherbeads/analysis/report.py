@@ -8,11 +8,11 @@ from fisherbeads.analysis import flow, sample, steps
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.methods import methods
 from fisherbeads.analysis.options import ReportOptions
+from fisherbeads.document import associations, by_group
+from fisherbeads.document.cohort import Cohort
+from fisherbeads.document.records import Item, Report, Section, Sentence, View
 from fisherbeads.modeling.parallel import Progress, part_of, silent
-from fisherbeads.stats import associations, by_group
-from fisherbeads.stats.cohort import Cohort
 from fisherbeads.stats.correlations import SPEARMAN
-from fisherbeads.stats.findings import Item, Report, Section, Sentence, View
 
 
 def build_report(data: StudyData, options: ReportOptions, progress: Progress = silent) -> Report:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fisherbeads.analysis.options import Condition, ReportOptions, level_name
+from fisherbeads.document.cohort import Cohort, Group, Variable
 from fisherbeads.errors import InputError
-from fisherbeads.stats.cohort import Cohort, Group, Variable
 from fisherbeads.stats.testable import FEWEST_PER_GROUP
 
 MOST_GROUPS = 8

@@ -10,13 +10,13 @@ from fisherbeads.analysis import sample
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.model_comparison import compare_models
 from fisherbeads.analysis.options import ReportOptions
+from fisherbeads.document import associations, by_group
+from fisherbeads.document.cohort import Cohort, PaperAnalyses, TaskData, Variable
+from fisherbeads.document.records import Item, Section, Sentence
 from fisherbeads.errors import InputError
 from fisherbeads.modeling.records import Model, Parameter
-from fisherbeads.stats import associations, by_group
-from fisherbeads.stats.cohort import Cohort, PaperAnalyses, TaskData, Variable
-from fisherbeads.stats.findings import Item, Section, Sentence
 from fisherbeads.stats.testable import Values
-from fisherbeads.tasks.contract import Step
+from fisherbeads.tasks.contract.step import Step
 
 # A long questionnaire has more scores than a figure can hold. Tables have them all.
 MOST_DRAWN = 4

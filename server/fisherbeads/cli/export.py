@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
+from fisherbeads import catalog
 from fisherbeads.cli.database import opened
 from fisherbeads.db import audit
 from fisherbeads.export.csv_files import write_csv_for_excel
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.formats import FORMATS, write_format
 from fisherbeads.export.ids import id_table
-from fisherbeads.sessions import catalog
 
 
 @click.command()

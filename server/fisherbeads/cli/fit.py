@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 import fisherbeads
+from fisherbeads.api.trial_files.options import FitOptions
 from fisherbeads.cli import modelling
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.errors import InputError
-from fisherbeads.tasks.read_options import FitOptions
 
 OUTPUTS = ("fits", "quality", "measures", "pooled")
 

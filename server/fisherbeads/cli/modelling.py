@@ -8,14 +8,14 @@ import click
 
 from fisherbeads.errors import InputError
 from fisherbeads.files.csv_text import as_text
-from fisherbeads.tasks.contract import Settings, Step
+from fisherbeads.tasks.contract.step import Settings, Step
 from fisherbeads.tasks.registry import TASKS
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fisherbeads.document.records import Section
     from fisherbeads.modeling.parallel import Progress
-    from fisherbeads.stats.findings import Section
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -93,8 +93,8 @@ def write_sections(
     folder: Path, name: str, sections: list["Section"], progress: "Progress"
 ) -> Path:
     """Write `<name>.html` and its figures."""
-    from fisherbeads.analysis.document import write_report
-    from fisherbeads.stats.findings import Report, View
+    from fisherbeads.document.html import write_report
+    from fisherbeads.document.records import Report, View
 
     view = View(key=name, label=name.capitalize(), sections=sections)
     return write_report(Report(title=view.label, views=[view]), folder, progress, name)

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from fisherbeads.api.options import checked
+from fisherbeads.api.planning_options import PowerOptions
 from fisherbeads.cli import modelling
 from fisherbeads.cli.progress import progress_bar
-from fisherbeads.tasks.options import checked
-from fisherbeads.tasks.planning_options import PowerOptions
 
 
 @click.command()
@@ -22,7 +22,7 @@ def command(task: str, out: Path, study: Path | None, preset: str | None, **opti
 
     --effect is difference or correlation. This writes power.csv, power.html and its figure.
     """
-    from fisherbeads.tasks import power
+    from fisherbeads.api import power
 
     step = modelling.chosen_step(task, study, preset)
     asked = checked(PowerOptions, modelling.given(options))

@@ -22,7 +22,7 @@ def command(
 
     This writes recovery.html, its figures, and the numbers as recovery_*.csv.
     """
-    from fisherbeads.tasks import recovery
+    from fisherbeads.api import recovery
 
     step = modelling.chosen_step(task, study, preset)
     with progress_bar() as progress:

@@ -5,18 +5,18 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
-from fisherbeads.analysis.document import write_report
+from fisherbeads import catalog
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
 from fisherbeads.cli.database import opened
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.db import audit
+from fisherbeads.document.html import write_report
 from fisherbeads.errors import InputError, first_problem
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
 from fisherbeads.export.report_options import default_options
 from fisherbeads.modeling.parallel import part_of
-from fisherbeads.sessions import catalog
 
 _CONDITION = re.compile(r"(?P<variable>.+?)\s*(?P<comparison><=|>=|!=|=|<|>)\s*(?P<value>.+)")
 

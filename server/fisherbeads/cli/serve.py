@@ -8,12 +8,13 @@ from contextlib import nullcontext
 import click
 import uvicorn
 
+from fisherbeads import catalog
 from fisherbeads.accounts import users
 from fisherbeads.cli.database import DEFAULT_HOST, DEFAULT_PORT, opened, server_url
 from fisherbeads.db.engine import Database
 from fisherbeads.errors import InputError
 from fisherbeads.logs import configure_logging
-from fisherbeads.sessions import catalog, demo
+from fisherbeads.sessions import demo
 from fisherbeads.settings import SCRATCH_PREFIX, from_environment
 from fisherbeads.web.app import create_app
 from fisherbeads.worker import processes

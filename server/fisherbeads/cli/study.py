@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
+from fisherbeads import catalog
 from fisherbeads.cli.database import opened, server_url
 from fisherbeads.db import audit
-from fisherbeads.recruiters.links import recruiting_link, study_link
-from fisherbeads.sessions import catalog
+from fisherbeads.sessions.links import recruiting_link, study_link
 from fisherbeads.settings import from_environment
 from fisherbeads.studies import study_file
 from fisherbeads.studies.checklist import gaps

@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 
 from fisherbeads.db.engine import Database, Db, sqlite_url
 from fisherbeads.db.migrate import copy_sqlite, migrate, stored_revision
-from fisherbeads.db.tables import StudyRow, Table, UserRow
+from fisherbeads.db.tables import Base, StudyRow, UserRow
 from fisherbeads.errors import InputError
 from fisherbeads.settings import SCRATCH_PREFIX
 
@@ -49,7 +49,7 @@ def restore(database: Database, backup: Path, scratch: Path, replace: bool = Fal
                     raise InputError(
                         "The database already holds data. Use --replace to overwrite it."
                     )
-                for table in reversed(Table.metadata.sorted_tables):
+                for table in reversed(Base.metadata.sorted_tables):
                     new.execute(delete(table))
                 _copy_rows(old, new)
                 if database.file is None:
@@ -71,14 +71,14 @@ def _open_backup(backup: Path, copy: Database) -> None:
 
 
 def _copy_rows(old: Db, new: Db) -> None:
-    for table in Table.metadata.sorted_tables:
+    for table in Base.metadata.sorted_tables:
         rows = old.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).mappings()
         for batch in rows.partitions():
             new.execute(insert(table), [dict(row) for row in batch])
 
 
 def _continue_sequences(db: Db) -> None:
-    for table in Table.metadata.sorted_tables:
+    for table in Base.metadata.sorted_tables:
         if "id" in table.c:
             sequence = func.pg_get_serial_sequence(table.name, "id")
             db.execute(select(func.setval(sequence, func.coalesce(func.max(table.c.id), 1))))

@@ -1,12 +1,11 @@
 """What goes with every download: the study's definition, and a note on what made the files."""
 
-from fisherbeads import __version__
+from fisherbeads import __version__, catalog
 from fisherbeads.db.tables import now
 from fisherbeads.export.dataset import Dataset
-from fisherbeads.sessions import catalog
 from fisherbeads.studies import study_file
 from fisherbeads.studies.recruiting import Codes, Redirects
-from fisherbeads.tasks.assessment import MODEL_VERSION
+from fisherbeads.tasks.contract.assessment import MODEL_VERSION
 
 
 def about(data: Dataset) -> str:

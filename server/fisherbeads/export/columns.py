@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from fisherbeads.tasks.contract import Step
+from fisherbeads.tasks.contract.step import Step
 
 IDENTITY = {
     "participant": "The person's pseudonym, the same in every wave",

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import (
     DecisionRow,
@@ -24,10 +25,10 @@ from fisherbeads.db.tables import (
 from fisherbeads.export import columns
 from fisherbeads.export.columns import IDENTITY
 from fisherbeads.export.table import Table
-from fisherbeads.sessions import catalog, variables
+from fisherbeads.people import variables
 from fisherbeads.sessions.course import each_course
-from fisherbeads.tasks.assessment import Assessment, Fit
-from fisherbeads.tasks.contract import Row, Step
+from fisherbeads.tasks.contract.assessment import Assessment, Fit
+from fisherbeads.tasks.contract.step import Row, Step
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from itertools import islice
 import pandas as pd
 from sqlalchemy import func, select, tuple_
 
+from fisherbeads import catalog
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.db.tables import SessionRow
 from fisherbeads.export.dataset import Dataset
 from fisherbeads.export.table import Table
-from fisherbeads.sessions import catalog
 
 _ROWS_AT_ONCE = 20_000
 

@@ -6,7 +6,7 @@ from fisherbeads.db.tables import IdentityRow, PersonRow
 from fisherbeads.export.columns import IDENTITY
 from fisherbeads.export.dataset import Dataset
 from fisherbeads.export.table import Table
-from fisherbeads.sessions.people import SAME_PERSON
+from fisherbeads.people.identities import SAME_PERSON
 
 
 def id_table(data: Dataset) -> Table:

@@ -14,7 +14,7 @@ from fisherbeads.export.columns import IDENTITY
 from fisherbeads.export.dataset import Dataset
 from fisherbeads.export.frames import frame
 from fisherbeads.export.table import codebook
-from fisherbeads.tasks.modelled import modelled
+from fisherbeads.tasks.contract.modelled import modelled
 
 _NAME_LENGTH = 60
 _NOTE = """

@@ -3,13 +3,12 @@
 import json
 from pathlib import Path
 
-from fisherbeads import __version__
+from fisherbeads import __version__, catalog
 from fisherbeads.export.about import about, definitions
 from fisherbeads.export.csv_files import write_csv, write_texts
 from fisherbeads.export.dataset import Dataset
 from fisherbeads.export.table import codebook
 from fisherbeads.files.csv_text import as_text
-from fisherbeads.sessions import catalog
 
 
 def write(data: Dataset, folder: Path) -> None:

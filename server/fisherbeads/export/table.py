@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from fisherbeads.tasks.contract import Row
+from fisherbeads.tasks.contract.step import Row
 
 
 @dataclass(frozen=True)

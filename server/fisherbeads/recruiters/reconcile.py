@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, StudyRow
 from fisherbeads.recruiters.submissions import AWAITING, in_wave
-from fisherbeads.sessions import catalog
 from fisherbeads.sessions.states import STATUS_TITLES, has_ended
 
 GROUPS = ("ready", "look", "no_data", "no_submission", "settled")

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import jwt
 
-from fisherbeads.recruiters.links import Arrival
+from fisherbeads.sessions.links import Arrival
 
 ISSUER = "https://www.prolific.com"
 _CLOCK_SLACK_S = 30

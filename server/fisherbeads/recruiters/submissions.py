@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 
+from fisherbeads import catalog
 from fisherbeads.db import audit, jobs
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, now
+from fisherbeads.people import identities
 from fisherbeads.recruiters.prolific_api import Prolific, ProlificError, Submission
-from fisherbeads.sessions import catalog, people
 
 AWAITING = "AWAITING REVIEW"
 # Prolific sends someone else in their stead.
@@ -41,7 +42,7 @@ def store(
     db: Db, study_id: int, wave: int, submissions: Iterable[Submission], known_only: bool = False
 ) -> None:
     study = catalog.lock_study(db, study_id)
-    identities = {
+    known_ids = {
         i.lookup: i for i in db.scalars(select(IdentityRow).where(*in_wave(study_id, wave)))
     }
     theirs = select(SessionRow, PersonRow.lookup).join(PersonRow)
@@ -49,14 +50,16 @@ def store(
         theirs.where(SessionRow.study_id == study_id, SessionRow.wave == wave)
     ).all()
     erased = {lookup for _, lookup in sessions} - {lookup for s, lookup in sessions if not s.erased}
-    was_revoked = {lookup for lookup, identity in identities.items() if identity.consent_revoked}
+    was_revoked = {lookup for lookup, identity in known_ids.items() if identity.consent_revoked}
     for found in sorted(submissions, key=liveliness):
-        lookup = people.lookup_of(study, found.participant_id)
-        if lookup not in identities:
+        lookup = identities.lookup_of(study, found.participant_id)
+        if lookup not in known_ids:
             if known_only:
                 continue
-            identities[lookup] = people.identity_of(db, study, lookup, wave, found.participant_id)
-        identity = identities[lookup]
+            known_ids[lookup] = identities.identity_of(
+                db, study, lookup, wave, found.participant_id
+            )
+        identity = known_ids[lookup]
         identity.status, identity.entered_code = spelled_alike(found.status), found.entered_code
         identity.submission_id = found.submission_id or identity.submission_id
         identity.recruiter_study_id = found.study_id or identity.recruiter_study_id
@@ -64,15 +67,15 @@ def store(
         if found.consent_revoked is not None:
             identity.consent_revoked = found.consent_revoked
     for session, lookup in sessions:
-        if known := identities.get(lookup):
+        if known := known_ids.get(lookup):
             session.returned = known.status in REPLACED
             if known.consent_revoked != (lookup in was_revoked):
                 jobs.owe_results(db, study_id, [session.id])
     db.flush()
     # An erased person's id is kept only while their submission needs a decision.
-    for lookup in erased & identities.keys():
-        if identities[lookup].status != AWAITING:
-            db.delete(identities[lookup])
+    for lookup in erased & known_ids.keys():
+        if known_ids[lookup].status != AWAITING:
+            db.delete(known_ids[lookup])
 
 
 def forget(db: Db, study_id: int, wave: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from sqlalchemy import delete, insert, select
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import (
@@ -20,11 +21,11 @@ from fisherbeads.db.tables import (
     TabRow,
 )
 from fisherbeads.results import inclusion
-from fisherbeads.sessions import catalog, conduct
+from fisherbeads.sessions import lifecycle
 from fisherbeads.sessions.course import Course, course_of
 from fisherbeads.studies.definition import Study
-from fisherbeads.tasks.assessment import MODEL_VERSION, Assessment, Fit, Flag
-from fisherbeads.tasks.contract import Step
+from fisherbeads.tasks.contract.assessment import MODEL_VERSION, Assessment, Fit, Flag
+from fisherbeads.tasks.contract.step import Step
 
 log = logging.getLogger(__name__)
 
@@ -41,19 +42,19 @@ def assess_session(database: Database, job: JobRow) -> None:
         try:
             part = course.parts[step.name]
             rows = list(step.rows(part.plan, part.answers))
-            findings.append((step, step.science().assess(step, rows), None))
+            findings.append((step, step.scoring().assess(step, rows), None))
         except Exception as error:
             log.exception("Session %s could not be assessed", session.code)
             findings.append(_failure(step, f"{type(error).__name__}: {error}"))
     with database.write() as db:
-        session = conduct.lock_session(db, session.id)
+        session = lifecycle.lock_session(db, session.id)
         if jobs.finish(db, job):
             _store(db, session, course, latest, findings)
 
 
 def give_up(db: Db, job: JobRow, reason: str) -> None:
     """Store the reason in place of results, for a job that has used up its attempts."""
-    session = conduct.lock_session(db, job.request["session"])
+    session = lifecycle.lock_session(db, job.request["session"])
     course, latest = course_of(db, session), _latest_definition(db, session)
     findings = [_failure(step, reason) for step in _finished_steps(course, latest)]
     _store(db, session, course, latest, findings)
@@ -105,7 +106,7 @@ def _store(
 ) -> None:
     if session.status != "withdrawn":
         # Someone who closed the tab right after the last answer has finished too.
-        conduct.conclude(session, course)
+        lifecycle.conclude(session, course)
         _replace_results(db, session, findings, list(_session_flags(db, session, course, latest)))
     inclusion.settle(db, session)
 

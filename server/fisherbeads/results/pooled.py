@@ -7,11 +7,11 @@ from itertools import product
 
 from sqlalchemy import and_, delete, insert, or_, select
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import JobRow, PooledRow, SessionRow, StudyRow, now
-from fisherbeads.sessions import catalog
 from fisherbeads.sessions.course import each_course
-from fisherbeads.tasks.contract import Row
+from fisherbeads.tasks.contract.step import Row
 
 # Every newcomer shifts all estimates a little, so they wait for a pause in the arrivals.
 QUIET = timedelta(seconds=20)
@@ -34,7 +34,7 @@ def studies_due(db: Db) -> list[int]:
 
 def estimate(db: Db, study: StudyRow, progress: Callable[[float, str], None]) -> list[Row]:
     """Each wave is a cohort of its own. Only included people shape it, but all get estimates."""
-    from fisherbeads.tasks.pooling import pool
+    from fisherbeads.api.pooling import pool
 
     sessions = db.scalars(catalog.counted_sessions(study).order_by(SessionRow.id)).all()
     left_out = {session.id for session in sessions if not session.included}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
-from fisherbeads.tasks.contract import Row, Step
+from fisherbeads.tasks.contract.step import Row, Step
 
 _MARKS = {
     "mistimed": "Trials off by more than a frame",

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PlanRow, SessionRow, TrialRow
-from fisherbeads.sessions import catalog
 from fisherbeads.studies.definition import Plan, Study
 from fisherbeads.studies.recruiting import Outcome
 from fisherbeads.tasks.comprehension.step import ComprehensionStep
-from fisherbeads.tasks.contract import Row, Step
+from fisherbeads.tasks.contract.step import Row, Step
 
 _COURSES_AT_ONCE = 20
 

@@ -1,7 +1,8 @@
 """A study to try, with a labelled simulated cohort."""
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.sessions import catalog, variables
+from fisherbeads.people import variables
 from fisherbeads.sessions.ready_made import add_simulated
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.presets import from_preset

@@ -6,11 +6,13 @@ from typing import Any
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PersonRow, PlanRow, SessionRow, StudyRow, TabRow, now
 from fisherbeads.db.tokens import digest, new_name, new_token
-from fisherbeads.recruiters.links import Arrival
-from fisherbeads.sessions import catalog, people, places
+from fisherbeads.people import identities
+from fisherbeads.sessions import places
+from fisherbeads.sessions.links import Arrival
 from fisherbeads.sessions.states import Refusal, has_ended
 from fisherbeads.studies.definition import Plan, Study
 
@@ -41,7 +43,7 @@ def enrol(db: Db, study_id: int, arrival: Arrival, visitor: Visitor) -> Admissio
         if not arrival.verified and (session is None or session.kind != "preview"):
             raise Refusal(403, "not_verified", content.texts["not_verified"])
         if session is None or not _same_preview(session, study, arrival):
-            person = people.add_person(db, study, new_token())
+            person = identities.add_person(db, study, new_token())
             session = _begin(db, study, content, person, arrival, attempt=1)
     else:
         session = _own_session(db, study, content, arrival, visitor, session)
@@ -99,10 +101,12 @@ def _own_session(
         if person is None:
             raise Refusal(400, "broken_link", content.texts["broken_link"])
     else:
-        lookup = people.lookup_of(
+        lookup = identities.lookup_of(
             study, arrival.participant_id or f"{arrival.kind} {visitor.browser}"
         )
-        person = people.find_person(db, study, lookup) or people.add_person(db, study, lookup)
+        person = identities.find_person(db, study, lookup) or identities.add_person(
+            db, study, lookup
+        )
     if not arrival.verified and (token_session is None or token_session.person_id != person.id):
         raise Refusal(403, "not_verified", content.texts["not_verified"])
 
@@ -131,7 +135,7 @@ def _begin(
     if arrival.step:
         order = [arrival.step]
     if arrival.participant_id:
-        identity = people.identity_of(
+        identity = identities.identity_of(
             db, study, person.lookup, arrival.wave, arrival.participant_id
         )
         identity.recruiter_study_id = identity.recruiter_study_id or arrival.recruiter_study_id

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
+from fisherbeads import catalog
+from fisherbeads.api.trial_files.options import ReadOptions
+from fisherbeads.api.trial_files.reader import Person, read_people
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import StudyRow
 from fisherbeads.errors import InputError
-from fisherbeads.sessions import catalog, people
+from fisherbeads.people import identities
 from fisherbeads.sessions.ready_made import add_answered
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import Recruiting
-from fisherbeads.tasks.contract import Row
-from fisherbeads.tasks.importing import Person, read_people
-from fisherbeads.tasks.read_options import ReadOptions
+from fisherbeads.tasks.contract.step import Row
 
 # Short transactions, so that a running study's saves are not held up.
 _PEOPLE_PER_COMMIT = 10
@@ -51,9 +52,9 @@ def import_study(
 
 
 def _add(db: Db, study: StudyRow, step: str, visit: Person) -> None:
-    lookup = people.lookup_of(study, visit.participant)
-    person = people.find_person(db, study, lookup) or people.add_person(db, study, lookup)
-    people.identity_of(db, study, lookup, visit.wave, visit.participant)
+    lookup = identities.lookup_of(study, visit.participant)
+    person = identities.find_person(db, study, lookup) or identities.add_person(db, study, lookup)
+    identities.identity_of(db, study, lookup, visit.wave, visit.participant)
     # The rows say what was shown. One more planned trial marks a task as unfinished.
     plan: list[Row] = [{}] * (len(visit.rows) + (not visit.finished))
     add_answered(

@@ -6,7 +6,7 @@ from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, StudyRow
 from fisherbeads.errors import InputError
-from fisherbeads.sessions import people
+from fisherbeads.people import identities
 
 
 def grant_retake(db: Db, session: SessionRow) -> None:
@@ -31,13 +31,13 @@ def _join_namesake(db: Db, session: SessionRow) -> None:
     """A preview is nobody in particular. As a real person, it must be found by its id."""
     study, person = db.get_one(StudyRow, session.study_id), db.get_one(PersonRow, session.person_id)
     own = db.get(IdentityRow, (study.id, person.lookup, session.wave))
-    if own is None or (lookup := people.lookup_of(study, own.participant_id)) == person.lookup:
+    if own is None or (lookup := identities.lookup_of(study, own.participant_id)) == person.lookup:
         return
-    identity = people.identity_of(db, study, lookup, session.wave, own.participant_id)
+    identity = identities.identity_of(db, study, lookup, session.wave, own.participant_id)
     identity.recruiter_study_id = identity.recruiter_study_id or own.recruiter_study_id
     identity.arrived_with = own.arrived_with
     db.delete(own)
-    if namesake := people.find_person(db, study, lookup):
+    if namesake := identities.find_person(db, study, lookup):
         theirs = (SessionRow.person_id == namesake.id, SessionRow.wave == session.wave)
         attempts = db.scalar(select(func.max(SessionRow.attempt)).where(*theirs)) or 0
         session.person_id, session.attempt = namesake.id, attempts + 1

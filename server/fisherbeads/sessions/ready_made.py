@@ -6,14 +6,15 @@ from typing import Any
 
 from sqlalchemy import insert
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PersonRow, StudyRow, TrialRow, now
 from fisherbeads.db.tokens import new_token
-from fisherbeads.sessions import catalog, people
+from fisherbeads.people import identities
 from fisherbeads.sessions.enrol import add_session
 from fisherbeads.studies.definition import Plan
-from fisherbeads.tasks.contract import Answers
+from fisherbeads.tasks.contract.step import Answers
 
 
 def add_answered(
@@ -45,9 +46,9 @@ def add_simulated(db: Db, study: StudyRow, seed: int, group: int) -> PersonRow:
     answers = {}
     for name, trials in plan.items():
         step = content.parts[name]
-        given = step.science().respond(step, trials, random.getrandbits(32), group)
+        given = step.scoring().respond(step, trials, random.getrandbits(32), group)
         answers[name] = {index: step.accept(index, answer) for index, answer in given.items()}
-    person = people.add_person(db, study, new_token())
+    person = identities.add_person(db, study, new_token())
     origin = {"kind": "simulated", "source": "simulation", "wave": 1, "attempt": 1}
     add_answered(db, study, person, plan, answers, seed=seed, step_order=" ".join(order), **origin)
     return person

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import bindparam, case, func, select, update
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db, upsert
 from fisherbeads.db.tables import SessionRow, TabRow, TrialRow, now
 from fisherbeads.errors import first_problem
-from fisherbeads.sessions import catalog
 from fisherbeads.sessions.states import Refusal, gone, has_ended, unknown_credential
 from fisherbeads.studies.definition import Study
 

@@ -11,7 +11,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.regression.mixed_linear_model import MixedLM
 from statsmodels.tools.sm_exceptions import ConvergenceWarning
 
-from fisherbeads.stats.cohort import Group, Variable
+from fisherbeads.document.cohort import Group, Variable
 from fisherbeads.stats.testable import (
     FEWEST_PER_GROUP,
     Result,

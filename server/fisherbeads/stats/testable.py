@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fisherbeads.stats.findings import Cell
+from fisherbeads.document.records import Cell
 
 Values = NDArray[np.float64]
 # One row of a table, by column heading. Its raw p value is under "p".

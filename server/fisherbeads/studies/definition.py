@@ -11,7 +11,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from fisherbeads.studies.recruiting import Recruiting
 from fisherbeads.studies.wording import TEXTS
 from fisherbeads.tasks.comprehension.step import ComprehensionStep
-from fisherbeads.tasks.contract import Line, Name, Paragraphs, Row, Settings, Step, wording
+from fisherbeads.tasks.contract.step import Line, Name, Paragraphs, Row, Settings, Step, wording
 from fisherbeads.tasks.registry import TASKS
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import OUTCOMES, Codes, Recruiting
 from fisherbeads.tasks.beads.step import ANALOGUE_SEQUENCES, BeadsStep
-from fisherbeads.tasks.contract import Step
+from fisherbeads.tasks.contract.step import Step
 from fisherbeads.tasks.draws.step import DrawsStep
 from fisherbeads.tasks.fisher.step import FisherStep
 from fisherbeads.tasks.questionnaire.instruments import INSTRUMENTS

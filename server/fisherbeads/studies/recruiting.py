@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from fisherbeads.tasks.contract import Settings
+from fisherbeads.tasks.contract.step import Settings
 
 Outcome = Literal[
     "completed",

@@ -16,7 +16,7 @@ from fisherbeads.web.dashboard import routes as dashboard
 from fisherbeads.web.failures import handle_failures
 from fisherbeads.web.guards import Guards
 from fisherbeads.web.participant import routes as participant
-from fisherbeads.web.participant.desk import Desk
+from fisherbeads.web.participant.shared import Desk
 from fisherbeads.web.services import Services, services_of
 
 # More threads only queue for the interpreter and the database, and slow the saves.

@@ -8,9 +8,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fisherbeads import __version__
 from fisherbeads.assets import TEMPLATES
-from fisherbeads.recruiters.links import recruiting_link, study_link
+from fisherbeads.document.records import rounded
+from fisherbeads.sessions.links import recruiting_link, study_link
 from fisherbeads.sessions.states import STATUS_TITLES
-from fisherbeads.stats.findings import rounded
 from fisherbeads.studies.recruiting import RECRUITER_TITLES
 from fisherbeads.web.static_files import static_url
 

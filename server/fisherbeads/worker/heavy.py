@@ -9,13 +9,13 @@ from typing import Any
 
 from sqlalchemy import delete
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Database, Db, database_url
 from fisherbeads.db.tables import FigureRow, JobRow, ReportRow, StudyRow
+from fisherbeads.document.records import Report, View
 from fisherbeads.errors import InputError
 from fisherbeads.results import pooled
-from fisherbeads.sessions import catalog
 from fisherbeads.settings import ServerSettings
-from fisherbeads.stats.findings import Report, View
 from fisherbeads.worker import processes
 
 log = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ def _compute(
     def drawing(share: float, doing: str) -> None:
         progress(1 - _DRAWING_SHARE + share * _DRAWING_SHARE, doing)
 
-    from fisherbeads.analysis.figures import previews
+    from fisherbeads.document.figures import previews
 
     make = _group_report if kind == "report" else _planning_report
     report = make(database, study, kind, request, computing)
@@ -114,8 +114,8 @@ def _group_report(
 def _planning_report(
     database: Database, study: StudyRow, kind: str, request: dict[str, Any], progress: Progress
 ) -> Report:
-    from fisherbeads.tasks import planning
-    from fisherbeads.tasks.planning_options import PowerOptions
+    from fisherbeads.api import planning
+    from fisherbeads.api.planning_options import PowerOptions
 
     with database.read() as db:
         step = catalog.definition(db, study.id, request["version"]).parts[request["step"]]

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Database
 from fisherbeads.db.migrate import open_database
@@ -18,7 +19,6 @@ from fisherbeads.db.tables import JobRow
 from fisherbeads.errors import InputError
 from fisherbeads.logs import configure_logging
 from fisherbeads.results import assess
-from fisherbeads.sessions import catalog
 from fisherbeads.settings import ServerSettings
 from fisherbeads.tasks.registry import TASKS
 from fisherbeads.worker import heavy, sweep
@@ -87,9 +87,9 @@ def warm_up() -> None:
         if task.default_model():
             step = task.model_validate({})
             plan = step.plan(Random(0))
-            given = step.science().respond(step, plan, 0, 0)
+            given = step.scoring().respond(step, plan, 0, 0)
             answers = {index: step.accept(index, answer) for index, answer in given.items()}
-            step.science().assess(step, list(step.rows(plan, answers)))
+            step.scoring().assess(step, list(step.rows(plan, answers)))
     # A search for garbage among the libraries takes 100 ms, maybe while holding SQLite's lock.
     gc.freeze()
 

@@ -4,12 +4,13 @@ import logging
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import UNAVAILABLE, Database, Db
 from fisherbeads.db.queue import Queues
 from fisherbeads.db.tables import JobRow, SessionRow, StudyRow
 from fisherbeads.results import assess, pooled
-from fisherbeads.sessions import catalog, conduct, places
+from fisherbeads.sessions import lifecycle, places
 from fisherbeads.sessions.states import PRESENT
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ def fail(database: Database, job: JobRow, reason: str, final: bool = False) -> N
         catalog.lock_study(db, job.study_id)
         if job.kind == "assess":
             # Before the job, as a save takes them.
-            conduct.lock_session(db, job.request["session"])
+            lifecycle.lock_session(db, job.request["session"])
         if jobs.fail(db, job, reason, final) and job.kind == "assess":
             try:
                 with db.begin_nested():

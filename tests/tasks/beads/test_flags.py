@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.responders import CARELESS, genuine
-from fisherbeads.tasks.beads.science import MODELLED
+from fisherbeads.tasks.beads.scoring import MODELLED
 from fisherbeads.tasks.beads.step import ANALOGUE_SEQUENCES, BeadsStep
 from tests.tasks.cohorts import changed, levels, stored_rows
 

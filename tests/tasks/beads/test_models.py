@@ -10,7 +10,7 @@ import fisherbeads
 from benchmarks import scipy_fits
 from fisherbeads.errors import InputError
 from fisherbeads.tasks.beads import equations, ratings, rounding
-from fisherbeads.tasks.beads.science import MODELLED
+from fisherbeads.tasks.beads.scoring import MODELLED
 from fisherbeads.tasks.beads.step import BeadsStep
 from tests.tasks.cohorts import assess, changed, reference, stored_rows
 

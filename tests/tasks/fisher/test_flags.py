@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from benchmarks.responders import CARELESS, genuine
-from fisherbeads.tasks.fisher.science import MODELLED
+from fisherbeads.tasks.fisher.scoring import MODELLED
 from fisherbeads.tasks.fisher.step import FisherStep
 from tests.tasks.cohorts import assess, changed, levels, stored_rows
 

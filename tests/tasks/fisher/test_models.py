@@ -11,7 +11,7 @@ from scipy.special import expit
 import fisherbeads
 from benchmarks import scipy_fits
 from benchmarks.responders import far_out, genuine, overconfident
-from fisherbeads.tasks.fisher.science import MODELLED
+from fisherbeads.tasks.fisher.scoring import MODELLED
 from fisherbeads.tasks.fisher.step import FisherStep
 from tests.tasks.cohorts import assess, changed, reference, stored_rows
 

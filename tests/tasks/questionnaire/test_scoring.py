@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from fisherbeads.tasks.questionnaire import science
+from fisherbeads.tasks.questionnaire import scoring
 from fisherbeads.tasks.questionnaire.instruments import INSTRUMENTS
 from fisherbeads.tasks.questionnaire.step import QuestionnaireStep
 
@@ -56,7 +56,7 @@ def assessed(step, choose):
         )
         for index, page in enumerate(step.layout.pages)
     }
-    return science.assess(step, list(step.rows(step.plan(Random()), answers)))
+    return scoring.assess(step, list(step.rows(step.plan(Random()), answers)))
 
 
 @given(st.lists(st.integers(1, 4), min_size=50, max_size=50))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fisherbeads.tasks import flags
-from fisherbeads.tasks.assessment import Flag
 from fisherbeads.tasks.beads.step import BeadsThresholds
-from fisherbeads.tasks.trials import Trials
+from fisherbeads.tasks.contract import flags
+from fisherbeads.tasks.contract.assessment import Flag
+from fisherbeads.tasks.contract.trials import Trials
 
 # The share of the evidence that is carried on to the next bead. People range from following the
 # last bead (0) to counting them all (1), and a value between agrees well with both.

@@ -5,12 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from fisherbeads.document.averages import mean_series
+from fisherbeads.document.cohort import PaperAnalyses, TaskData
+from fisherbeads.document.family import Family
+from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
 from fisherbeads.stats import regression
-from fisherbeads.stats.averages import mean_series
-from fisherbeads.stats.cohort import PaperAnalyses, TaskData
-from fisherbeads.stats.family import Family
-from fisherbeads.stats.findings import Axis, Item, Panel, Plot, Sentence, Series
-from fisherbeads.tasks.beads.science import MODELLED
+from fisherbeads.tasks.beads.scoring import MODELLED
 
 MOST_PANELS = 8
 MOST_LABELLED_BEADS = 20

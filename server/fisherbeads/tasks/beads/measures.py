@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 from statistics import fmean
 
-from fisherbeads.tasks.trials import Trials, marked
+from fisherbeads.tasks.contract.trials import Trials, marked
 
 LONGEST_OPENING = 3
 

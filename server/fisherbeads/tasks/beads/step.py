@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from fisherbeads.tasks.beads.wording import QUESTIONS, TEXTS
-from fisherbeads.tasks.contract import (
+from fisherbeads.tasks.contract.step import (
     InstructedStep,
     Name,
     Paragraphs,
@@ -17,7 +17,7 @@ from fisherbeads.tasks.contract import (
     WatchedAnswer,
     wording,
 )
-from fisherbeads.tasks.thresholds import RatingThresholds, Share
+from fisherbeads.tasks.contract.thresholds import RatingThresholds, Share
 
 SCALE_POINTS = {"likert": 7, "analogue": 100}
 BEAD_COLUMNS = {

@@ -1,6 +1,6 @@
 """Every word of the beads task that a participant reads. A study can replace each."""
 
-from fisherbeads.tasks.contract import Question
+from fisherbeads.tasks.contract.step import Question
 
 # What the rating and the draws-to-decision versions have in common.
 JAR_TEXTS = {

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from fisherbeads.tasks.contract import Answer, Answers, EarlyOutcome, Question, Row, Step
+from fisherbeads.tasks.contract.step import Answer, Answers, EarlyOutcome, Question, Row, Step
 
 TRIES = 2
 

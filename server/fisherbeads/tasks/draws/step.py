@@ -8,7 +8,7 @@ from pydantic import Field
 
 from fisherbeads.tasks.beads.step import BEAD_COLUMNS, Beads, Majority, MemoryAid
 from fisherbeads.tasks.beads.wording import QUESTIONS
-from fisherbeads.tasks.contract import (
+from fisherbeads.tasks.contract.step import (
     Answers,
     InstructedStep,
     Name,
@@ -18,8 +18,8 @@ from fisherbeads.tasks.contract import (
     WatchedAnswer,
     wording,
 )
+from fisherbeads.tasks.contract.thresholds import Thresholds
 from fisherbeads.tasks.draws.wording import TEXTS
-from fisherbeads.tasks.thresholds import Thresholds
 
 
 class DrawsAnswer(WatchedAnswer):

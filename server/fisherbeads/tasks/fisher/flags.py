@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fisherbeads.tasks import flags
-from fisherbeads.tasks.assessment import Flag
+from fisherbeads.tasks.contract import flags
+from fisherbeads.tasks.contract.assessment import Flag
+from fisherbeads.tasks.contract.trials import Trials, marked
 from fisherbeads.tasks.fisher.step import FisherThresholds
-from fisherbeads.tasks.trials import Trials, marked
 
 
 def usable(trials: Trials) -> NDArray[np.bool_]:

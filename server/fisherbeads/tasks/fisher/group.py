@@ -3,19 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from fisherbeads.stats import associations, by_group, differences, regression
-from fisherbeads.stats.averages import mean_series
-from fisherbeads.stats.cohort import Group, PaperAnalyses, TaskData, Variable
+from fisherbeads.document import associations, by_group
+from fisherbeads.document.averages import mean_series
+from fisherbeads.document.cohort import Group, PaperAnalyses, TaskData, Variable
+from fisherbeads.document.family import Family, table
+from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
+from fisherbeads.stats import differences, regression
 from fisherbeads.stats.correlations import KENDALL
-from fisherbeads.stats.family import Family, table
-from fisherbeads.stats.findings import Axis, Item, Panel, Plot, Sentence, Series
 from fisherbeads.stats.normality import shapiro_wilk
 from fisherbeads.stats.testable import Result, Untestable, varies
 from fisherbeads.tasks.fisher import equations
 from fisherbeads.tasks.fisher.bands import BANDS, band_of
 from fisherbeads.tasks.fisher.flags import usable
 from fisherbeads.tasks.fisher.models import MODELS
-from fisherbeads.tasks.fisher.science import MODELLED
+from fisherbeads.tasks.fisher.scoring import MODELLED
 
 OTHER_CUE = {"prior": "likelihood", "likelihood": "prior"}
 # Colours that the first groups do not have.

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from fisherbeads.tasks.contract import (
+from fisherbeads.tasks.contract.step import (
     InstructedStep,
     Milliseconds,
     Name,
@@ -17,8 +17,8 @@ from fisherbeads.tasks.contract import (
     WatchedAnswer,
     wording,
 )
+from fisherbeads.tasks.contract.thresholds import RatingThresholds, Share
 from fisherbeads.tasks.fisher.wording import QUESTIONS, TEXTS
-from fisherbeads.tasks.thresholds import RatingThresholds, Share
 
 # Whole hundredths, because a lake holds 100 fish.
 Probability = Annotated[float, Field(ge=0.01, le=0.99, multiple_of=0.01)]

@@ -1,6 +1,6 @@
 """Every word of the fisher task that a participant reads. A study can replace each."""
 
-from fisherbeads.tasks.contract import Question
+from fisherbeads.tasks.contract.step import Question
 
 TEXTS = {
     "title": "The fisherman",

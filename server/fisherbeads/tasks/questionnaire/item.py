@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fisherbeads.tasks.contract import Line, Name, Settings
+from fisherbeads.tasks.contract.step import Line, Name, Settings
 
 MAX_TEXT_LENGTH = 5_000
 Value = int | float | str | None

@@ -8,7 +8,8 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
-from fisherbeads.tasks.contract import (
+from fisherbeads.tasks.contract.markdown import to_html
+from fisherbeads.tasks.contract.step import (
     Answer,
     Answers,
     EarlyOutcome,
@@ -19,7 +20,6 @@ from fisherbeads.tasks.contract import (
     Step,
     wording,
 )
-from fisherbeads.tasks.markdown import to_html
 from fisherbeads.tasks.questionnaire.instruments import INSTRUMENTS, Instrument
 from fisherbeads.tasks.questionnaire.item import Item, Position, Value
 from fisherbeads.tasks.questionnaire.layout import Layout, lay_out

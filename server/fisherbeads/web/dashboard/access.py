@@ -10,13 +10,13 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
+from fisherbeads import catalog
 from fisherbeads.accounts import logins, members
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import StudyRow, UserRow
 from fisherbeads.db.tokens import digest
 from fisherbeads.errors import InputError
-from fisherbeads.sessions import catalog
 from fisherbeads.studies.definition import Study
 from fisherbeads.web.guards import MAX_UPLOAD
 from fisherbeads.web.services import Services, base_url, bearer_token, services_of

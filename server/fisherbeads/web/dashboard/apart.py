@@ -15,11 +15,11 @@ from anyio import BrokenWorkerProcess, to_process, to_thread
 
 from fisherbeads.db.engine import Database, database_url
 from fisherbeads.db.tables import StudyRow
+from fisherbeads.document.records import Plot
 from fisherbeads.errors import InputError
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.recruiters.upload import Upload
 from fisherbeads.settings import SCRATCH_PREFIX, ServerSettings
-from fisherbeads.stats.findings import Plot
 from fisherbeads.web.dashboard.access import Visit
 
 Result = TypeVar("Result")
@@ -70,6 +70,6 @@ def import_trials(settings: ServerSettings, *arguments: Any) -> str:
 
 
 def draw(plot: Plot, extension: Any) -> bytes:
-    from fisherbeads.analysis.figures import render
+    from fisherbeads.document.figures import render
 
     return render(plot, extension)

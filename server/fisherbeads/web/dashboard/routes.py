@@ -2,26 +2,11 @@
 
 from fastapi import APIRouter, Depends
 
-from fisherbeads.web.dashboard import (
-    account,
-    builder,
-    downloads,
-    entrance,
-    groups,
-    lab,
-    links,
-    overview,
-    people,
-    person,
-    planning,
-    reports,
-    results,
-    review,
-    steps,
-    studies,
-    team,
-)
 from fisherbeads.web.dashboard.access import administrator, researcher, study_member
+from fisherbeads.web.dashboard.admin import account, entrance, lab, team
+from fisherbeads.web.dashboard.people import groups, links, listing, person, review
+from fisherbeads.web.dashboard.results import downloads, findings, planning, reports
+from fisherbeads.web.dashboard.setup import builder, overview, steps, studies
 
 router = APIRouter(include_in_schema=False)
 router.include_router(entrance.router)
@@ -29,8 +14,8 @@ router.include_router(lab.router, prefix="/dashboard/lab", dependencies=[Depends
 for _pages in (studies, account):
     router.include_router(_pages.router, prefix="/dashboard", dependencies=[Depends(researcher)])
 for _pages in (
-    *(overview, people, person, builder, steps, links, groups),
-    *(review, results, planning, reports, downloads, team),
+    *(overview, listing, person, builder, steps, links, groups),
+    *(review, findings, planning, reports, downloads, team),
 ):
     router.include_router(
         _pages.router, prefix="/dashboard/studies/{slug}", dependencies=[Depends(study_member)]

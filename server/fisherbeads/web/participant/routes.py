@@ -8,22 +8,23 @@ from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic_core import to_json
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow, TabRow
 from fisherbeads.db.tokens import digest
-from fisherbeads.recruiters.links import Arrival, holds_preview_key, read_link, study_link
 from fisherbeads.recruiters.secure_link import KeysUnavailable
-from fisherbeads.sessions import catalog, conduct
+from fisherbeads.sessions import lifecycle
 from fisherbeads.sessions.course import course_of
 from fisherbeads.sessions.enrol import Visitor, enrol
+from fisherbeads.sessions.links import Arrival, holds_preview_key, read_link, study_link
 from fisherbeads.sessions.record import Save
 from fisherbeads.sessions.states import Refusal, unknown_credential
 from fisherbeads.studies.definition import Study
 from fisherbeads.web.participant import views
 from fisherbeads.web.participant.bodies import StorableJsonRoute
-from fisherbeads.web.participant.desk import Desk
 from fisherbeads.web.participant.messages import Enrolment, Leaving, ScriptError, Trials
+from fisherbeads.web.participant.shared import Desk
 from fisherbeads.web.services import address_of, base_url, bearer_token, services_of
 from fisherbeads.web.templating import render
 
@@ -63,7 +64,7 @@ async def _as_participant(
 
     def in_transaction() -> Any:
         with services_of(request).database.write() as db:
-            return act(db, *conduct.identify(db, token)) or {}
+            return act(db, *lifecycle.identify(db, token)) or {}
 
     return _json(await to_thread.run_sync(in_transaction, limiter=_desk(request).writers))
 
@@ -122,7 +123,7 @@ async def enrol_participant(request: Request, slug: str, sent: Enrolment) -> Res
 
 @router.post("/api/consent")
 async def give_consent(request: Request) -> Response:
-    return await _as_participant(request, conduct.consent)
+    return await _as_participant(request, lifecycle.consent)
 
 
 @router.post("/api/finish")
@@ -132,7 +133,7 @@ async def finish(request: Request) -> Response:
 
     def act(db: Db, tab: TabRow, session: SessionRow) -> dict[str, Any]:
         course = course_of(db, session)
-        if conduct.conclude(session, course):
+        if lifecycle.conclude(session, course):
             jobs.owe_results(db, session.study_id, [session.id])
             ended.append(session)
         pending = {name: part.pending() for name, part in course.parts.items()}
@@ -149,10 +150,10 @@ async def finish(request: Request) -> Response:
 async def leave(request: Request, sent: Leaving) -> Response:
     def act(db: Db, tab: TabRow, session: SessionRow) -> dict[str, Any]:
         # An erasure takes the id that the way back may need, so the ending is made first.
-        conduct.leave(db, session, sent.outcome)
+        lifecycle.leave(db, session, sent.outcome)
         ending = views.ending_view(db, session)
         assert ending
-        conduct.erase_if_own(db, tab, session)
+        lifecycle.erase_if_own(db, tab, session)
         return {"ending": ending | {"erased": session.erased}}
 
     return await _as_participant(request, act)
@@ -161,5 +162,6 @@ async def leave(request: Request, sent: Leaving) -> Response:
 @router.post("/api/errors")
 async def report_error(request: Request, sent: ScriptError) -> Response:
     return await _as_participant(
-        request, lambda db, tab, session: conduct.note_error(db, session, sent.screen, sent.message)
+        request,
+        lambda db, tab, session: lifecycle.note_error(db, session, sent.screen, sent.message),
     )

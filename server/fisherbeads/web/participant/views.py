@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow
-from fisherbeads.recruiters.links import way_out
-from fisherbeads.sessions import catalog
 from fisherbeads.sessions.course import Course
 from fisherbeads.sessions.enrol import Admission
+from fisherbeads.sessions.links import way_out
 from fisherbeads.sessions.states import has_ended
 from fisherbeads.studies.definition import Study, check_name
-from fisherbeads.tasks.markdown import to_html
+from fisherbeads.tasks.contract.markdown import to_html
 
 _SHOWN = {"title", "language", "direction", "contact", "texts", "devices", "fullscreen"}
 

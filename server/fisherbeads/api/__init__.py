@@ -1,0 +1,1 @@
+"""The library: what `import fisherbeads` offers, and the commands call."""

@@ -1,0 +1,1 @@
+"""Any lab's files of trials, read as one table of people."""

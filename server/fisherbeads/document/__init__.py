@@ -1,0 +1,1 @@
+"""Tables and figures as records, and the one way to draw them."""

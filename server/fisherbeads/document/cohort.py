@@ -1,0 +1,112 @@
+"""The people whom an analysis describes, and how a task adds its paper's analyses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fisherbeads.document.records import Item
+from fisherbeads.modeling.records import Model
+from fisherbeads.stats.correlations import SPEARMAN, Correlation
+from fisherbeads.stats.testable import Values
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A number per person of a cohort, NaN where it is missing."""
+
+    label: str
+    values: Values
+    meaning: str = ""
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return set(self.values[~np.isnan(self.values)]) == {0, 1}
+
+    def among(self, group: "Group") -> Values:
+        return self.values[group.members & ~np.isnan(self.values)]
+
+
+@dataclass(frozen=True)
+class Group:
+    label: str
+    members: NDArray[np.bool_]
+    colour: int | None
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """One session per person. Every array has an entry per session, in this order."""
+
+    sessions: pd.Index
+    participants: list[str]
+    # Empty if no groups are compared, else at least two.
+    groups: list[Group]
+    traits: list[Variable]
+    covariates: list[Variable]
+
+    @property
+    def everyone(self) -> Group:
+        return Group("Everyone", np.ones(len(self.sessions), bool), None if self.groups else 0)
+
+    @property
+    def traits_and_covariates(self) -> list[Variable]:
+        return list(
+            {variable.label: variable for variable in self.traits + self.covariates}.values()
+        )
+
+    @property
+    def groups_or_everyone(self) -> list[Group]:
+        return self.groups or [self.everyone]
+
+
+@dataclass(frozen=True)
+class TaskData:
+    """A cohort's results on one step.
+
+    trials, fits: as in the study's tables, with `person` for the position in the cohort.
+    model: the one whose `parameters` are tested. None for a task without models.
+    """
+
+    cohort: Cohort
+    trials: pd.DataFrame
+    fits: pd.DataFrame
+    measures: list[Variable]
+    model: Model | None
+    parameters: list[Variable]
+
+    def estimates(self) -> dict[int, dict[str, float]]:
+        """The tested model's parameters on their own scales, for each person who has them."""
+        if self.model is None or self.fits.empty:
+            return {}
+        names = [parameter.name for parameter in self.model.parameters]
+        fits = self.fits[self.fits["model"] == self.model.name].dropna(subset=["objective", *names])
+        return {
+            person: dict(zip(names, values, strict=True))
+            for person, values in zip(fits["person"], fits[names].to_numpy(float), strict=True)
+        }
+
+
+Analysis = Callable[[TaskData], list[Item]]
+
+
+def _nothing(data: TaskData) -> list[Item]:
+    return []
+
+
+@dataclass(frozen=True)
+class PaperAnalyses:
+    """`ANALYSES` in a task's `group` module. Each analysis joins the report's section of its name.
+
+    `parameters` runs only if somebody has them, and `traits` only if a trait was picked as well.
+    """
+
+    correlation: Correlation = SPEARMAN
+    answers: Analysis = _nothing
+    models: Analysis = _nothing
+    parameters: Analysis = _nothing
+    traits: Analysis = _nothing
+    # For the methods paragraph.
+    methods: str = ""

@@ -1,0 +1,200 @@
+"""Plots as SVG, PDF and PNG, at a journal's column widths."""
+
+import io
+import math
+import textwrap
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from string import ascii_uppercase
+from typing import Any, Literal
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
+from matplotlib.ticker import MaxNLocator
+
+from fisherbeads.document import marks
+from fisherbeads.document.records import Axis, Panel, Plot, Report, Series
+from fisherbeads.modeling.parallel import Progress, silent
+
+Format = Literal["svg", "pdf", "png"]
+
+FULL_WIDTH, SINGLE_WIDTH = 7.1, 3.9  # Inches.
+DOTS_PER_INCH = 300
+CHARACTERS_PER_INCH = 16
+STYLE: dict[Any, Any] = {
+    # Users' labels may hold dollar signs, which must not start a formula.
+    "text.parse_math": False,
+    "font.size": 7.5,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "axes.titlesize": 8,
+    # Fixing this spares a search for the place.
+    "axes.titley": 1.0,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 9),
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "lines.markersize": 3.5,
+    "legend.frameon": False,
+    "figure.constrained_layout.w_pad": 0.06,
+    "figure.constrained_layout.h_pad": 0.06,
+    # Text stays editable, as journals ask.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "fisherbeads",
+}
+# Without dates, the same plot gives the same bytes.
+SAVING: dict[Format, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},
+}
+# Matplotlib's settings belong to the whole process.
+_drawing = threading.Lock()
+
+
+def render(plot: Plot, format: Format) -> bytes:
+    return render_as(plot, [format])[format]
+
+
+def render_as(plot: Plot, formats: Sequence[Format]) -> dict[Format, bytes]:
+    """Lay the figure out once, and save it in each format."""
+    files = {}
+    with _drawing, matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        # A letter that the font lacks shows as a box in PDF and PNG, and properly in SVG.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = _figure(plot)
+        for format in formats:
+            file = io.BytesIO()
+            figure.savefig(file, format=format, dpi=DOTS_PER_INCH, **SAVING[format])
+            files[format] = file.getvalue()
+    return files
+
+
+def render_all(
+    report: Report, formats: Sequence[Format], progress: Progress, each: Callable[..., Any] = map
+) -> dict[str, dict[Format, bytes]]:
+    """Every plot's files, by id. `each` can be the `map` of a process pool."""
+    contents = {
+        plot.id: plot.model_dump_json(include={"panels", "columns"}) for plot in report.plots()
+    }
+    # The views are alike if nobody is excluded, and are then drawn once.
+    distinct = {contents[plot.id]: plot for plot in report.plots()}
+    drawn = {}
+    for content, files in zip(
+        distinct, each(partial(render_as, formats=formats), distinct.values()), strict=True
+    ):
+        drawn[content] = files
+        progress(len(drawn) / len(distinct), "Drawing figures")
+    return {id: drawn[content] for id, content in contents.items()}
+
+
+def previews(report: Report, progress: Progress = silent) -> dict[str, str]:
+    """Each plot as SVG text, by id."""
+    drawn = render_all(report, ["svg"], progress)
+    return {id: files["svg"].decode() for id, files in drawn.items()}
+
+
+def _figure(plot: Plot) -> Figure:
+    columns = min(plot.columns, len(plot.panels))
+    rows = math.ceil(len(plot.panels) / columns)
+    width = SINGLE_WIDTH if columns == 1 else FULL_WIDTH
+    height = {1: 2.7, 2: 2.45}.get(columns, 2.05)
+    figure = Figure(figsize=(width, rows * height), layout="constrained")
+    FigureCanvasAgg(figure)
+    grid = figure.add_gridspec(rows, columns)
+    for number, panel in enumerate(plot.panels):
+        letter = ascii_uppercase[number % 26] if len(plot.panels) > 1 else ""
+        _panel(figure.add_subplot(grid[number]), panel, letter, width / columns, height)
+    if any(label.get_rotation() for axes in figure.axes for label in axes.get_xticklabels()[:1]):
+        figure.set_figheight(rows * (height + 0.5))
+    _legend(figure, plot)
+    # Otherwise every save would work out the layout again.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    return figure
+
+
+def _panel(axes: Axes, panel: Panel, letter: str, width: float, height: float) -> None:
+    marks.draw(axes, panel)
+    inner = width - 0.55
+    axes.set_title(_wrapped(panel.title, inner - 0.3))
+    # As an outline, the letter spares a PDF the slow embedding of a second font.
+    axes.set_title(letter, loc="left", fontweight="bold", fontsize=9, path_effects=[Normal()])
+    axes.set_xlabel(_wrapped(panel.x.label, inner))
+    axes.set_ylabel(_wrapped(panel.y.label, height - 0.45))
+    matrix = any(series.kind == "heatmap" for series in panel.series)
+    across = (inner - 0.9 * matrix) / max(len(panel.x.categories), 1)
+    _scale(axes.xaxis, panel.x, across, 5 if width < 2.5 else 7)
+    _scale(axes.yaxis, panel.y, 1.1, 6)
+    if limits := _limits(panel.x):
+        axes.set_xlim(limits)
+    if limits := _limits(panel.y):
+        axes.set_ylim(limits[::-1] if matrix else limits)
+    faint: dict[str, Any] = {"color": "#C4C4C4", "linewidth": 0.6, "zorder": 0.5}
+    if panel.x.reference is not None:
+        axes.axvline(panel.x.reference, **faint)
+    if panel.y.reference is not None:
+        axes.axhline(panel.y.reference, **faint)
+    if panel.diagonal:
+        ends = (*axes.get_xlim(), *axes.get_ylim())
+        axes.set(xlim=(min(ends), max(ends)), ylim=(min(ends), max(ends)))
+        axes.axline((0, 0), slope=1, **faint)
+
+
+def _limits(axis: Axis) -> tuple[float, float] | None:
+    return axis.limits or ((-0.5, len(axis.categories) - 0.5) if axis.categories else None)
+
+
+def _scale(drawn: Any, axis: Axis, room: float, intervals: int) -> None:
+    """`room` is the inches that one category's name can take."""
+    if axis.categories:
+        longest = max(len(word) for name in axis.categories for word in ["", *name.split()])
+        slanted = drawn.axis_name == "x" and longest > room * CHARACTERS_PER_INCH + 1
+        names = [_wrapped(name, 1.3 if slanted else room) for name in axis.categories]
+        slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+        drawn.set_ticks(range(len(names)), names, **slant)
+    elif axis.ticks:
+        drawn.set_ticks(axis.ticks)
+    else:
+        drawn.set_major_locator(MaxNLocator(intervals, steps=[1, 2, 5, 10]))
+
+
+def _legend(figure: Figure, plot: Plot) -> None:
+    alike: dict[str, list[Series]] = {}
+    every = [series for panel in plot.panels for series in panel.series]
+    for series in sorted(every, key=lambda series: series.kind == "dashed"):
+        if series.label and series.x:
+            alike.setdefault(series.label, []).append(series)
+    if not alike:
+        return
+    labels = [_wrapped(label, 2.2) for label in alike]
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    columns = max(int(figure.get_figwidth() / (longest / CHARACTERS_PER_INCH + 0.35)), 1)
+    keys = [marks.legend_key(series) for series in alike.values()]
+    figure.legend(keys, labels, loc="outside lower center", ncols=columns, columnspacing=1.4)
+    figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(labels) / columns))
+
+
+def _wrapped(text: str, inches: float) -> str:
+    """At most four lines, without the control characters that an SVG file cannot hold."""
+    width = max(round(inches * CHARACTERS_PER_INCH) + 1, 4)
+    if len(text) > width:
+        text = text.replace(" (", "\n(", 1)
+    lines = []
+    for line in text.strip().split("\n"):
+        printable = "".join(letter if letter.isprintable() else " " for letter in line)
+        lines += textwrap.wrap(printable, width)
+    return "\n".join(lines[:4]) + "…" * (len(lines) > 4)

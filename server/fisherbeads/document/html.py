@@ -1,0 +1,69 @@
+"""A report as one self-contained HTML file, with its figures beside it."""
+
+import os
+from base64 import b64encode
+from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import get_args
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from fisherbeads.assets import STATIC, TEMPLATES
+from fisherbeads.document.records import Report
+from fisherbeads.modeling.parallel import Progress, silent
+
+# Matplotlib holds the GIL. Starting a process costs about as much as drawing four figures.
+PLOTS_PER_PROCESS = 8
+MOST_PROCESSES = 4
+
+_templates = Environment(
+    loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
+)
+
+
+def html(report: Report, previews: Mapping[str, str]) -> str:
+    """The page, given each plot's SVG text by id. Its SVG and CSV downloads are inside it."""
+    results = {result.id: result for result in report.results()}
+
+    def link(id: str, extension: str) -> str | None:
+        if extension == "svg":
+            return _data_url("image/svg+xml", previews[id])
+        return _data_url("text/csv", results[id].csv()) if extension == "csv" else None
+
+    style = (STATIC / "report.css").read_text(encoding="utf-8")
+    page = _templates.get_template("report/document.html")
+    return page.render(report=report, link=link, style=style)
+
+
+def write_report(
+    report: Report, folder: Path, progress: Progress = silent, name: str = "report"
+) -> Path:
+    """Write `<name>.html`, and under `figures/` each plot as SVG, PDF, PNG and CSV.
+
+    This may start processes, so a script must call it under `if __name__ == "__main__"`.
+    """
+    # Imported here, so that the web process can use `html` without loading matplotlib.
+    from fisherbeads.document.figures import Format, render_all
+
+    figures = folder / "figures"
+    figures.mkdir(parents=True, exist_ok=True)
+    plots, formats = report.plots(), get_args(Format)
+    processes = min(os.cpu_count() or 1, len(plots) // PLOTS_PER_PROCESS, MOST_PROCESSES)
+    if processes > 1:
+        with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
+            drawn = render_all(report, formats, progress, pool.map)
+    else:
+        drawn = render_all(report, formats, progress)
+    for plot in plots:
+        for extension, content in (*drawn[plot.id].items(), ("csv", plot.csv().encode())):
+            (figures / f"{plot.id}.{extension}").write_bytes(content)
+    previews = {id: files["svg"].decode() for id, files in drawn.items()}
+    path = folder / f"{name}.html"
+    path.write_text(html(report, previews), encoding="utf-8")
+    return path
+
+
+def _data_url(media_type: str, text: str) -> str:
+    return f"data:{media_type};charset=utf-8;base64,{b64encode(text.encode()).decode()}"

@@ -1,0 +1,1 @@
+"""People: their ids, consent, erasure and uploaded variables."""

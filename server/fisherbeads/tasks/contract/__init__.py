@@ -1,0 +1,1 @@
+"""What every task provides, and the parts that tasks share."""

@@ -1,0 +1,257 @@
+"""What every task provides, so that nothing outside its folder needs to know its name.
+
+A task is a subclass of `Step`: its fields are the researcher's settings, and its methods plan and
+check trials. That part is light, because the web server imports it. The numerical part is the
+folder's `scoring` module, which only workers and commands import.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from random import Random
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from fisherbeads.tasks.contract.assessment import Assessment
+
+Row = dict[str, Any]
+Answers = Mapping[int, Row]
+EarlyOutcome = Literal["failed_comprehension", "screened_out"]
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", name):
+        raise ValueError("A short name has up to 40 letters, digits or _, and starts with a letter")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Line = Annotated[str, Field(max_length=2_000)]
+Paragraphs = Annotated[str, Field(max_length=50_000, json_schema_extra={"widget": "paragraphs"})]
+Milliseconds = Annotated[float, Field(ge=0, le=1e10)]
+
+
+class Settings(BaseModel):
+    """Part of a study definition. Titles and descriptions become the study builder's form."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        validate_default=True,
+        field_title_generator=lambda name, _: name.replace("_", " ").capitalize(),
+    )
+
+
+def wording(defaults: Mapping[str, str]) -> Any:
+    """The validator of a `texts` field: the defaults, with the researcher's replacements."""
+
+    def fill(given: dict[str, str]) -> dict[str, str]:
+        if unknown := sorted(given.keys() - defaults.keys()):
+            raise ValueError(f"There is no text called {unknown[0]!r}")
+        return {key: given.get(key) or text for key, text in defaults.items()}
+
+    return AfterValidator(fill)
+
+
+class Answer(BaseModel):
+    """What the browser sends for one trial. The descriptions feed the codebook."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
+
+    rt_ms: Milliseconds = Field(
+        description="Milliseconds from the answer screen's first frame to the answering event"
+    )
+
+
+class WatchedAnswer(Answer):
+    """An answer to a stimulus, with the conditions under which it was seen."""
+
+    input: Literal["mouse", "keyboard", "touch"] = Field(
+        "mouse", description="How the answer was given: mouse, keyboard or touch"
+    )
+    refresh_hz: float | None = Field(
+        None, ge=1, le=2_000, description="The screen's measured refresh rate"
+    )
+    interrupted: bool = Field(
+        False, description="1 if the page was reloaded during the trial, so that it showed twice"
+    )
+    hidden: bool = Field(False, description="1 if the tab was hidden during a timed stimulus")
+    focus_lost: bool = Field(False, description="1 if the window lost focus during the trial")
+
+
+class Question(Settings):
+    """One question of a comprehension check."""
+
+    text: Line = Field(min_length=1, title="Question")
+    options: list[Line] = Field(min_length=2, max_length=10, title="Answers, one per line")
+    correct: int = Field(1, ge=1, title="Number of the right answer")
+
+    @model_validator(mode="after")
+    def _correct_exists(self) -> Self:
+        if self.correct > len(self.options):
+            raise ValueError(f"The right answer must be from 1 to {len(self.options)}")
+        return self
+
+
+class Scoring(Protocol):
+    """A task's `scoring` module."""
+
+    def assess(self, step: Any, rows: Sequence[Row]) -> Assessment:
+        """Fit, measure and flag one person's finished step, from `Step.rows`."""
+
+    def respond(self, step: Any, plan: Sequence[Row], seed: int, group: int) -> dict[int, Row]:
+        """A simulated person's answers by trial index, as a browser would send them.
+
+        `group` 0 is the task's default population, and 1 its comparison (patient) population.
+        """
+
+
+class Step(Settings):
+    """One step of a study: a task with its settings."""
+
+    title: ClassVar[str]
+    answer_type: ClassVar[type[Answer]]
+    # Codebook entries for the columns of `rows` that `answer_type` does not describe.
+    columns: ClassVar[Mapping[str, str]]
+    # Whether a study may hold the task more than once. A fit belongs to a session, so most cannot.
+    repeatable: ClassVar[bool] = False
+    # Columns that a participant can type anything into, and that shared datasets leave out.
+    free_text: ClassVar[frozenset[str]] = frozenset()
+
+    task: str
+    name: Name = Field(title="Short name", description="Names this step in the data files.")
+
+    @property
+    def key(self) -> str:
+        """What results and columns hang on. It is the same in every version of the study."""
+        return self.name if self.repeatable else self.task
+
+    def length(self) -> int:
+        """How many trials the plan has."""
+        raise NotImplementedError
+
+    def plan(self, random: Random) -> list[Row]:
+        """What each trial shows."""
+        raise NotImplementedError
+
+    def minutes(self) -> float:
+        """How long a typical person takes."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        """A sentence or two for a paper's methods section, from the real settings."""
+        raise NotImplementedError
+
+    def accept(self, index: int, answer: Row) -> Row:
+        """The values to store for a browser's answer. Raises ValueError for an impossible one."""
+        return self.answer_type.model_validate(answer).model_dump()
+
+    def pending(self, plan: Sequence[Row], answers: Answers) -> list[int]:
+        """The trials still to be answered. The step is finished when there are none."""
+        return [index for index in range(len(plan)) if index not in answers]
+
+    def early_outcome(self, answers: Answers) -> EarlyOutcome | None:
+        """The outcome with which these answers end the session, if they do."""
+        return None
+
+    def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
+        """The answered trials as table rows: what was shown, beside what was answered."""
+        return (plan[index] | answers[index] for index in sorted(answers))
+
+    def for_browser(self) -> Row:
+        """The settings that the task's screens need."""
+        return self.model_dump(exclude={"flags"})
+
+    def same_as(self, other: "Step") -> bool:
+        """Whether this is the other step, in another version of the study."""
+        return self.task == other.task and (self.name == other.name or not self.repeatable)
+
+    def judged_as(self, steps: Sequence["Step"]) -> Self:
+        """These settings with the thresholds and scoring that the study has now, among `steps`.
+
+        What a person was shown stays as it was, but one rule judges everyone.
+        """
+        newest: Any = next(filter(self.same_as, steps), self)
+        return self if newest is self else self._with_rules_of(newest)
+
+    def _with_rules_of(self, newest: Self) -> Self:
+        return self.model_copy(update={name: value for name, value in newest if name == "flags"})
+
+    def for_sharing(self) -> Self:
+        """The settings without anything that may not be published."""
+        return self
+
+    def plan_for_browser(self, plan: list[Row]) -> list[Row]:
+        return plan
+
+    def comprehension_questions(self) -> Sequence[Question]:
+        return ()
+
+    def screens_people(self) -> bool:
+        """Whether some answers screen a person out. Browsers are not told which."""
+        return False
+
+    def failed_attention_checks(self, answers: Answers) -> int:
+        return 0
+
+    def label(self) -> str:
+        """What the dashboard calls this step."""
+        return self.title
+
+    def notes(self) -> list[str]:
+        """What the settings amount to, where a slip would be costly and hard to see."""
+        return []
+
+    def missing(self) -> list[str]:
+        """What the researcher must still supply before anyone can do this step."""
+        return []
+
+    def measures(self) -> Mapping[str, str]:
+        """The names of `Assessment.measures`, each with its meaning."""
+        return {}
+
+    def categories(self) -> Mapping[str, Sequence[str]]:
+        """The measures that sort people into groups, each with its levels."""
+        return {}
+
+    @classmethod
+    def codebook(cls) -> dict[str, str]:
+        """Every column of `rows`, in order, with its meaning."""
+        fields = cls.answer_type.model_fields
+        return {**cls.columns} | {name: field.description or "" for name, field in fields.items()}
+
+    @classmethod
+    def scoring(cls) -> Scoring:
+        scoring: Scoring = cls.module("scoring")
+        return scoring
+
+    @classmethod
+    def models(cls) -> Sequence[Any]:
+        """The records of the cognitive models that are fitted to this task."""
+        return getattr(cls.module("models"), "MODELS", ())
+
+    @classmethod
+    def default_model(cls) -> str | None:
+        """The model whose parameters group tests take."""
+        return getattr(cls.module("models"), "DEFAULT_MODEL", None)
+
+    @classmethod
+    def module(cls, name: str) -> Any:
+        """A module of this task's folder, or None if it has no such module."""
+        path = f"{cls.__module__.rpartition('.')[0]}.{name}"
+        return import_module(path) if find_spec(path) else None
+
+
+class InstructedStep(Step):
+    """A step that opens with instructions and a comprehension check."""
+
+    # Each task declares the field, with its own questions and at its own place in the form.
+    if TYPE_CHECKING:
+        questions: list[Question]
+
+    def comprehension_questions(self) -> Sequence[Question]:
+        return self.questions

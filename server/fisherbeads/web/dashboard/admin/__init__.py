@@ -1,0 +1,1 @@
+"""Pages for accounts, teams and the lab."""

@@ -1,0 +1,1 @@
+"""Pages about a study's participants and their pay."""

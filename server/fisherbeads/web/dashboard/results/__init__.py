@@ -1,0 +1,1 @@
+"""Pages for results, planning and downloads."""
