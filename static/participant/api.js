@@ -16,6 +16,11 @@ export class Refusal extends Error {
     this.code = code;
   }
 
+  /** Whether the study filled up or closed. */
+  get noPlace() {
+    return this.code === "full" || this.code === "closed";
+  }
+
   /** Whether the session was withdrawn or erased, or is not known at all. */
   get sessionGone() {
     return this.status === 410 || this.status === 401;

@@ -1,7 +1,7 @@
 // One visit, from the device check to the completion code.
 
 /** @import { Ending, Enrolment, Pending, Task } from "./types.js" */
-import { post } from "./api.js";
+import { post, Refusal } from "./api.js";
 import { confirmed } from "./confirm.js";
 import { askConsent } from "./consent.js";
 import { checkDevice, offerFullscreen } from "./device.js";
@@ -10,7 +10,7 @@ import { showEnding } from "./ending.js";
 import { onOpenedElsewhere } from "./enrol.js";
 import { report } from "./errors.js";
 import { Header } from "./header.js";
-import { showFailure, showTakenOver } from "./notices.js";
+import { showFailure, showRefusal, showTakenOver } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { Stage } from "./stage.js";
 import { loadTask, runStep } from "./step.js";
@@ -72,25 +72,26 @@ export class Session {
       this.#end(this.#stage, ending);
     } catch (error) {
       if (error instanceof EndedEarly) this.#end(this.#stage, error.ending);
+      else if (error instanceof Refusal && error.noPlace) showRefusal(this.#study, error);
       else this.#failOnStage(error);
     }
   }
 
   /** @returns {Promise<Ending>} */
   async #takePart() {
-    const { steps } = this.#enrolment;
-    // Everything is fetched now, so that losing the network later stops nothing.
-    const tasks = await Promise.all(steps.map(loadTask));
     // A reload must not get anyone past a failed check or a screening question.
     if (this.#consented) await this.#checkpoint();
     const suitable = await checkDevice(this.#stage, this.#study, this.#consented);
     if (!suitable) return this.#leave("unsuitable_device");
     if (!this.#consented) {
       if (!(await askConsent(this.#stage, this.#study))) return this.#leave("no_consent");
-      await this.#waitFor(this.#post("consent"));
+      Object.assign(this.#enrolment, await this.#waitFor(this.#post("consent")));
       this.#consented = true;
       this.#header.offerWithdrawal(true);
     }
+    const { steps } = this.#enrolment;
+    // Everything is fetched now, so that losing the network later stops nothing.
+    const tasks = await Promise.all(steps.map(loadTask));
     await offerFullscreen(this.#stage, this.#study);
 
     const parts = steps.flatMap((step) => (step.check ? [step, step.check] : step));
