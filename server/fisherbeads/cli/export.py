@@ -1,3 +1,4 @@
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ from fisherbeads.export.csv_files import write_csv_for_excel
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.formats import FORMATS, write_format
 from fisherbeads.export.ids import id_table
+from fisherbeads.files.output_folder import dataset_folder, output_folder
 
 
 @click.command()
@@ -40,13 +42,12 @@ def command(
         with database.write() as db:
             study = catalog.require_study(db, slug)
             audit.log(db, study.id, audit.COMMAND_LINE, "exported", "ids" if ids else name)
-        with database.read() as db:
+        with _folder(out, "ids" if ids else name, study.slug) as draft, database.read() as db:
             data = Dataset(db, study, Selection(everything, included_only, wave))
             if ids:
-                out.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_csv_for_excel(id_table(data), out / "ids.csv")
+                write_csv_for_excel(id_table(data), draft / "ids.csv")
             else:
-                write_format(name, data, out)
+                write_format(name, data, draft)
     click.echo(f"Wrote {len(data.sessions):,} sessions to {out}.")
     if not (data.sessions or everything):
         click.echo("Previews and simulated people are left out. --all adds them.", err=True)
@@ -54,3 +55,12 @@ def command(
         click.echo(
             f"{waiting:,} have no results yet. A running server or worker adds them.", err=True
         )
+
+
+def _folder(out: Path, name: str, slug: str) -> AbstractContextManager[Path]:
+    out.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if name == "psychds":
+        return dataset_folder(out)
+    # A workbook or MATLAB file is named after its study, so several studies can share a folder.
+    own = f"-{slug}" if name in ("xlsx", "mat") else ""
+    return output_folder(out, f"export-{name}{own}")
