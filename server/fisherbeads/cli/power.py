@@ -9,6 +9,7 @@ from fisherbeads.api.options import checked
 from fisherbeads.api.planning_options import PowerOptions
 from fisherbeads.cli import modelling
 from fisherbeads.cli.progress import progress_bar
+from fisherbeads.files.output_folder import output_folder
 
 
 @click.command()
@@ -26,9 +27,9 @@ def command(task: str, out: Path, study: Path | None, preset: str | None, **opti
 
     step = modelling.chosen_step(task, study, preset)
     asked = checked(PowerOptions, modelling.given(options))
-    with progress_bar() as progress:
+    with output_folder(out, "power", [study]) as draft, progress_bar() as progress:
         found = power.power(step, progress, **asked.model_dump())
-        page = modelling.write_sections(out, "power", power.describe(step, asked, found), progress)
-    modelling.write_tables(out, {"power": found})
+        modelling.write_sections(draft, "power", power.describe(step, asked, found), progress)
+        modelling.write_tables(draft, {"power": found})
     click.echo(found.to_string(index=False, float_format="{:.2f}".format))
-    click.echo(f"Wrote {page}.")
+    click.echo(f"Wrote {out / 'power.html'}.")

@@ -6,6 +6,7 @@ import click
 
 from fisherbeads.cli import modelling
 from fisherbeads.cli.progress import progress_bar
+from fisherbeads.files.output_folder import output_folder
 
 
 @click.command()
@@ -25,11 +26,13 @@ def command(
     from fisherbeads.api import recovery
 
     step = modelling.chosen_step(task, study, preset)
-    with progress_bar() as progress:
+    with output_folder(out, "recover", [study]) as draft, progress_bar() as progress:
         found = recovery.recover(step, people, seed, progress)
-        page = modelling.write_sections(out, "recovery", recovery.describe(step, found), progress)
-    modelling.write_tables(out, {f"recovery_{name}": table for name, table in vars(found).items()})
+        modelling.write_sections(draft, "recovery", recovery.describe(step, found), progress)
+        modelling.write_tables(
+            draft, {f"recovery_{name}": table for name, table in vars(found).items()}
+        )
     winners = found.models.pivot_table("share", "generating", "best", sort=False)
     for table in (found.parameters.set_index(["model", "parameter"]), winners):
         click.echo(table.to_string(float_format="{:.2f}".format) + "\n")
-    click.echo(f"Wrote {page}.")
+    click.echo(f"Wrote {out / 'recovery.html'}.")

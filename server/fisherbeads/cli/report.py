@@ -16,6 +16,7 @@ from fisherbeads.errors import InputError, first_problem
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
 from fisherbeads.export.report_options import default_options
+from fisherbeads.files.output_folder import output_folder
 from fisherbeads.modeling.parallel import part_of
 
 _CONDITION = re.compile(r"(?P<variable>.+?)\s*(?P<comparison><=|>=|!=|=|<|>)\s*(?P<value>.+)")
@@ -62,7 +63,7 @@ def _pairs(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[str, 
 )
 def command(slug: str, out: Path, everything: bool, **picked: Any) -> None:
     """Write a study's group results as report.html, with its figures beside it."""
-    with opened() as database, progress_bar() as progress:
+    with opened() as database, output_folder(out, "report") as draft, progress_bar() as progress:
         with database.write() as db:
             study = catalog.require_study(db, slug)
             audit.log(db, study.id, audit.COMMAND_LINE, "exported", "report")
@@ -76,5 +77,5 @@ def command(slug: str, out: Path, everything: bool, **picked: Any) -> None:
             progress(0, "Reading the data")
             frames = study_data(data)
         report = build_report(frames, options, part_of(progress, 0.1, 0.5))
-        path = write_report(report, out, part_of(progress, 0.5, 1))
-    click.echo(f"Wrote {path}.")
+        write_report(report, draft, part_of(progress, 0.5, 1))
+    click.echo(f"Wrote {out / 'report.html'}.")

@@ -7,6 +7,7 @@ import click
 import fisherbeads
 from fisherbeads.cli import modelling
 from fisherbeads.cli.progress import progress_bar
+from fisherbeads.files.output_folder import output_folder
 
 
 @click.command()
@@ -32,8 +33,8 @@ def command(
 ) -> None:
     """Write a simulated cohort: TASK_trials.csv, which `fit` takes, and TASK_parameters.csv."""
     step = modelling.chosen_step(task, study, preset)
-    with progress_bar() as progress:
+    with output_folder(out, f"simulate-{task}", [study]) as draft, progress_bar() as progress:
         cohort = fisherbeads.simulate(step, people, seed, progress, model=model, group=group)
-    tables = {f"{task}_trials": cohort.trials, f"{task}_parameters": cohort.parameters}
-    modelling.write_tables(out, tables)
+        tables = {f"{task}_trials": cohort.trials, f"{task}_parameters": cohort.parameters}
+        modelling.write_tables(draft, tables)
     click.echo(f"Wrote {task}_trials.csv and {task}_parameters.csv to {out}.")
