@@ -1,10 +1,25 @@
 """The one exception that users are meant to read."""
 
+from collections.abc import Callable
+
 from pydantic import ValidationError
 
 
+class OptionName(str):
+    """An option within a message. The command line, Python and forms each spell it their way."""
+
+
 class InputError(ValueError):
-    """Something a user gave us cannot be used. The message says what, and how to mend it."""
+    """Something a user gave us cannot be used. The message says what, and how to mend it.
+
+    It can come in parts: `InputError("Give it with ", OptionName("scale"), ".")`.
+    """
+
+    def worded(self, spell: Callable[[str], str]) -> str:
+        return "".join(spell(p) if isinstance(p, OptionName) else str(p) for p in self.args)
+
+    def __str__(self) -> str:
+        return self.worded("`{}`".format)
 
 
 _PLAIN = {

@@ -26,6 +26,10 @@ COMMANDS = {
 }
 
 
+def flag_of(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 class LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -45,7 +49,9 @@ class LazyCommands(click.Group):
 
         try:
             return super().invoke(ctx)
-        except (InputError, OSError) as error:
+        except InputError as error:
+            raise click.ClickException(error.worded(flag_of)) from error
+        except OSError as error:
             raise click.ClickException(str(error)) from error
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from fisherbeads.tasks.beads.columns import COLUMNS
 from fisherbeads.tasks.beads.wording import QUESTIONS, TEXTS
 from fisherbeads.tasks.contract.step import (
     InstructedStep,
@@ -72,6 +73,7 @@ class BeadsAnswer(WatchedAnswer):
 class BeadsStep(InstructedStep):
     title = "Beads task"
     answer_type = BeadsAnswer
+    file_columns = COLUMNS
     columns: ClassVar = BEAD_COLUMNS | {
         "jar_change": "1 if the sequence is marked as an apparent change of jar",
         "rating": "The answer as the probability of the blue jar",

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, S
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from fisherbeads.files.columns import Column
 from fisherbeads.tasks.contract.assessment import Assessment
 
 Row = dict[str, Any]
@@ -117,6 +118,8 @@ class Step(Settings):
     answer_type: ClassVar[type[Answer]]
     # Codebook entries for the columns of `rows` that `answer_type` does not describe.
     columns: ClassVar[Mapping[str, str]]
+    # What the task's analysis reads, also from other labs' files. The first is always there.
+    file_columns: ClassVar[Sequence[Column]] = ()
     # Whether a study may hold the task more than once. A fit belongs to a session, so most cannot.
     repeatable: ClassVar[bool] = False
     # Columns that a participant can type anything into, and that shared datasets leave out.

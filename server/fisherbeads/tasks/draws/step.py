@@ -19,6 +19,7 @@ from fisherbeads.tasks.contract.step import (
     wording,
 )
 from fisherbeads.tasks.contract.thresholds import Thresholds
+from fisherbeads.tasks.draws.columns import COLUMNS
 from fisherbeads.tasks.draws.wording import TEXTS
 
 
@@ -31,6 +32,7 @@ class DrawsAnswer(WatchedAnswer):
 class DrawsStep(InstructedStep):
     title = "Beads task, draws to decision"
     answer_type = DrawsAnswer
+    file_columns = COLUMNS
     columns: ClassVar = BEAD_COLUMNS
 
     task: Literal["draws"] = "draws"

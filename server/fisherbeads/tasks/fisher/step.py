@@ -18,6 +18,7 @@ from fisherbeads.tasks.contract.step import (
     wording,
 )
 from fisherbeads.tasks.contract.thresholds import RatingThresholds, Share
+from fisherbeads.tasks.fisher.columns import COLUMNS
 from fisherbeads.tasks.fisher.wording import QUESTIONS, TEXTS
 
 # Whole hundredths, because a lake holds 100 fish.
@@ -62,6 +63,7 @@ class FisherAnswer(WatchedAnswer):
 class FisherStep(InstructedStep):
     title = "Fisher task"
     answer_type = FisherAnswer
+    file_columns = COLUMNS
     columns: ClassVar = {
         "phase": "practice or main. Practice is never fitted",
         "trial": "Position within the phase, from 1",

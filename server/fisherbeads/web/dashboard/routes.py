@@ -6,12 +6,12 @@ from fisherbeads.web.dashboard.access import administrator, researcher, study_me
 from fisherbeads.web.dashboard.admin import account, entrance, lab, team
 from fisherbeads.web.dashboard.people import groups, links, listing, person, review
 from fisherbeads.web.dashboard.results import downloads, findings, planning, reports
-from fisherbeads.web.dashboard.setup import builder, overview, steps, studies
+from fisherbeads.web.dashboard.setup import builder, importing, overview, steps, studies
 
 router = APIRouter(include_in_schema=False)
 router.include_router(entrance.router)
 router.include_router(lab.router, prefix="/dashboard/lab", dependencies=[Depends(administrator)])
-for _pages in (studies, account):
+for _pages in (studies, importing, account):
     router.include_router(_pages.router, prefix="/dashboard", dependencies=[Depends(researcher)])
 for _pages in (
     *(overview, listing, person, builder, steps, links, groups),

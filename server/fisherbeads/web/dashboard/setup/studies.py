@@ -1,26 +1,20 @@
 """The list of studies, and the ways to add one."""
 
-import re
 from collections import Counter, defaultdict
 
 from fastapi import APIRouter, Response
-from pydantic import ValidationError
 from sqlalchemy import func, select
 
 from fisherbeads import catalog
 from fisherbeads.accounts.members import visible_studies
-from fisherbeads.api.trial_files.options import ReadOptions
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow
-from fisherbeads.errors import InputError, field_messages
+from fisherbeads.errors import InputError
 from fisherbeads.studies import study_file
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.presets import PRESETS, fresh_codes, from_preset
-from fisherbeads.tasks.registry import TASKS
-from fisherbeads.web.dashboard import apart
 from fisherbeads.web.dashboard.access import Researcher, Visit, study_home
-from fisherbeads.web.dashboard.forms import Form
 
 router = APIRouter()
 
@@ -73,39 +67,3 @@ def _starting_point(db: Db, visit: Visit) -> Study:
     else:
         raise InputError("Choose what to start from.")
     return content.revised(title=visit.text("title")[:2_000] or content.title)
-
-
-@router.api_route("/import", methods=["GET", "POST"])
-async def import_study(visit: Researcher) -> Response:
-    form, problems, problem = Form(ReadOptions), {}, None
-    values = ReadOptions().model_dump()
-    if visit.request.method == "POST":
-        values |= form.read(visit.form)
-        try:
-            options = ReadOptions.model_validate(values)
-            async with apart.uploaded_file(visit) as path:
-                what = visit.text("slug"), visit.text("task"), path, options
-                slug = await apart.run_apart(
-                    apart.import_trials,
-                    visit.services.settings,
-                    *what,
-                    visit.user.id,
-                    visit.user.email,
-                )
-            return visit.go(f"{study_home(slug)}/people", "Imported. The fits are being computed.")
-        except ValidationError as error:
-            problems, problem = field_messages(error), "Not imported: see the notes below."
-        except InputError as error:
-            problem = _in_the_forms_words(str(error))
-    tasks = {name: task.title for name, task in TASKS.items() if task.models()}
-    fields = form.fields(values, problems)
-    return visit.page(
-        "import", 400 if problem else 200, tasks=tasks, fields=fields, problem=problem
-    )
-
-
-def _in_the_forms_words(message: str) -> str:
-    """The reader's advice names the command's options."""
-    for name, field in ReadOptions.model_fields.items():
-        message = re.sub(rf"--{name.replace('_', '-')}(?![\w-])", f"“{field.title}” below", message)
-    return message
