@@ -10,7 +10,7 @@ import pytest
 from scipy.io import loadmat
 
 import fisherbeads
-from fisherbeads.export.table import Table
+from fisherbeads.export.table import ExportTable
 from fisherbeads.export.workbook import write_workbook
 from fisherbeads.studies import study_file
 from tests.support.lab import prolific_ids, read_csv, upload_table
@@ -113,7 +113,7 @@ def test_text_stays_text_in_excel(researcher):
 
 
 def test_a_table_that_outgrows_a_sheet_loses_no_row(tmp_path):
-    table = Table("long", {"n": ""}, lambda: ({"n": n} for n in range(25)))
+    table = ExportTable("long", {"n": ""}, lambda: ({"n": n} for n in range(25)))
     write_workbook([table], tmp_path / "book.xlsx", sheet_rows=11)
     written = sheets((tmp_path / "book.xlsx").read_bytes())
     assert list(written) == ["long", "long 2", "long 3"]

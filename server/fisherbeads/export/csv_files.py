@@ -8,13 +8,13 @@ from pathlib import Path
 
 from fisherbeads.export.about import about, definitions
 from fisherbeads.export.dataset import Dataset
-from fisherbeads.export.table import Table, codebook
+from fisherbeads.export.table import ExportTable, codebook
 from fisherbeads.files.csv_text import as_text
 
 _BLOCK = 1 << 20
 
 
-def write_csv(table: Table, path: Path) -> None:
+def write_csv(table: ExportTable, path: Path) -> None:
     guard = lru_cache(maxsize=1_000)(as_text)
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -22,7 +22,7 @@ def write_csv(table: Table, path: Path) -> None:
         writer.writerows([guard(v) if type(v) is str else v for v in row] for row in table.rows())
 
 
-def write_csv_for_excel(table: Table, path: Path) -> None:
+def write_csv_for_excel(table: ExportTable, path: Path) -> None:
     """Excel garbles accents in a file without a byte-order mark, and some other programs trip on
     the mark. So only a file that needs one gets it."""
     write_csv(table, path)

@@ -24,7 +24,7 @@ from fisherbeads.db.tables import (
 )
 from fisherbeads.export import columns
 from fisherbeads.export.columns import IDENTITY
-from fisherbeads.export.table import Table
+from fisherbeads.export.table import ExportTable
 from fisherbeads.people import variables
 from fisherbeads.sessions.course import each_course
 from fisherbeads.tasks.contract.assessment import Assessment, Fit
@@ -60,14 +60,14 @@ class Dataset:
             for session, name in found
         }
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ExportTable]:
         trials = [self.trials(task) for task in self.tasks]
         return [self.participants(), *trials, self.fits(), self.pooled(), self.quality()]
 
-    def participants(self) -> Table:
+    def participants(self) -> ExportTable:
         described = {variable.column: variable.meaning for variable in self.variables}
         free_text = {variable.column for variable in self.variables if variable.kind == "text"}
-        return Table(
+        return ExportTable(
             "participants",
             columns.SESSION | described | columns.model_columns(self.parts),
             self._participants,
@@ -79,18 +79,18 @@ class Dataset:
         name = columns.latest_name(step, self.parts)
         return {own.name: own.column for own in self.variables if own.step == name}
 
-    def trials(self, task: str) -> Table:
+    def trials(self, task: str) -> ExportTable:
         step = self.tasks[task]
         named = {"step": "The step's short name"} if step.repeatable else {}
         finished = {"task_finished": "1 if the person finished this step. Only then is it assessed"}
-        return Table(
+        return ExportTable(
             f"{task}_trials",
             IDENTITY | named | step.codebook() | finished,
             partial(self._trials, step),
             step.free_text,
         )
 
-    def fits(self) -> Table:
+    def fits(self) -> ExportTable:
         models = [model for step in self.tasks.values() for model in step.models()]
         described = {
             **IDENTITY,
@@ -107,7 +107,7 @@ class Dataset:
         standing = {
             s.id: {"model_version": s.model_version, "included": s.included} for s in self.sessions
         }
-        return Table(
+        return ExportTable(
             "fits",
             described,
             lambda: (
@@ -116,7 +116,7 @@ class Dataset:
             ),
         )
 
-    def pooled(self) -> Table:
+    def pooled(self) -> ExportTable:
         described = IDENTITY | {
             "model": "The model",
             "parameter": "Its parameter",
@@ -125,13 +125,13 @@ class Dataset:
             "high": "Upper end of its 95% interval",
             "cohort": "How many included people the population was learnt from",
         }
-        return Table(
+        return ExportTable(
             "pooled",
             described,
             lambda: (row | found for row in self._stored(PooledRow) for found in row["estimates"]),
         )
 
-    def quality(self) -> Table:
+    def quality(self) -> ExportTable:
         described = IDENTITY | {
             "step": "The step that raised the flag; empty if it concerns the whole session",
             "flag": "The flag",
@@ -141,7 +141,7 @@ class Dataset:
             "threshold": "The limit that it was held to",
             "detail": "The reason in words",
         }
-        return Table("quality", described, partial(self._stored, FlagRow))
+        return ExportTable("quality", described, partial(self._stored, FlagRow))
 
     def _stored(self, table: Any, *only: Any) -> Iterator[Row]:
         """A table's rows for the chosen sessions, each with the columns that identify it."""

@@ -9,12 +9,12 @@ from fisherbeads import catalog
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.db.tables import SessionRow
 from fisherbeads.export.dataset import Dataset
-from fisherbeads.export.table import Table
+from fisherbeads.export.table import ExportTable
 
 _ROWS_AT_ONCE = 20_000
 
 
-def frame(table: Table) -> pd.DataFrame:
+def frame(table: ExportTable) -> pd.DataFrame:
     rows, names = table.rows(), list(table.columns)
     batches = iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), [])
     pieces = [pd.DataFrame(batch, columns=names) for batch in batches]

@@ -5,11 +5,11 @@ from sqlalchemy import select
 from fisherbeads.db.tables import IdentityRow, PersonRow
 from fisherbeads.export.columns import IDENTITY
 from fisherbeads.export.dataset import Dataset
-from fisherbeads.export.table import Table
+from fisherbeads.export.table import ExportTable
 from fisherbeads.people.identities import SAME_PERSON
 
 
-def id_table(data: Dataset) -> Table:
+def id_table(data: Dataset) -> ExportTable:
     known = select(PersonRow.id, IdentityRow).join(IdentityRow, SAME_PERSON)
     found = data.db.execute(known.where(PersonRow.study_id == data.study.id)).all()
     # A personal link's label is stored once, and holds for every wave.
@@ -29,4 +29,4 @@ def id_table(data: Dataset) -> Table:
         "recruiter_study_id": "The study's id at the recruiter",
         "submission_id": "The submission's id at the recruiter",
     }
-    return Table("ids", described, lambda: records)
+    return ExportTable("ids", described, lambda: records)

@@ -8,7 +8,7 @@ from fisherbeads.tasks.contract.step import Row
 
 
 @dataclass(frozen=True)
-class Table:
+class ExportTable:
     name: str
     columns: Mapping[str, str]
     records: Callable[[], Iterable[Row]]
@@ -21,16 +21,16 @@ class Table:
         for record in self.records():
             yield [1 if v is True else 0 if v is False else v for v in map(record.get, names)]
 
-    def shareable(self) -> "Table":
+    def shareable(self) -> "ExportTable":
         columns = {name: text for name, text in self.columns.items() if name not in self.private}
-        return Table(self.name, columns, self.records)
+        return ExportTable(self.name, columns, self.records)
 
 
-def codebook(tables: Iterable[Table]) -> Table:
+def codebook(tables: Iterable[ExportTable]) -> ExportTable:
     entries = [
         {"table": table.name, "column": name, "meaning": meaning}
         for table in tables
         for name, meaning in table.columns.items()
     ]
     columns = {"table": "The table", "column": "Its column", "meaning": "What the column holds"}
-    return Table("codebook", columns, lambda: entries)
+    return ExportTable("codebook", columns, lambda: entries)

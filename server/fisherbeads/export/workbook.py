@@ -8,13 +8,13 @@ from xlsxwriter import Workbook
 
 from fisherbeads.export.about import about, definitions
 from fisherbeads.export.dataset import Dataset
-from fisherbeads.export.table import Table, codebook
+from fisherbeads.export.table import ExportTable, codebook
 
 SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 
 
-def write_workbook(tables: Iterable[Table], path: Path, sheet_rows: int = SHEET_ROWS) -> None:
+def write_workbook(tables: Iterable[ExportTable], path: Path, sheet_rows: int = SHEET_ROWS) -> None:
     """A table that outgrows its sheet goes on in `name 2`, `name 3`, and so on."""
     options = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
     with Workbook(path, options) as book:
@@ -32,7 +32,7 @@ def write_workbook(tables: Iterable[Table], path: Path, sheet_rows: int = SHEET_
                         sheet.write_number(line, place, value)
 
 
-def _add_sheet(book: Any, table: Table, name: str) -> Any:
+def _add_sheet(book: Any, table: ExportTable, name: str) -> Any:
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
     for place, column in enumerate(table.columns):
@@ -48,6 +48,6 @@ def write(data: Dataset, folder: Path) -> None:
         for line in text.splitlines()
         for start in range(0, len(line) or 1, _CELL_CHARACTERS)
     ]
-    notes = Table("about", {"file": "", "line": ""}, lambda: lines)
+    notes = ExportTable("about", {"file": "", "line": ""}, lambda: lines)
     tables = data.tables()
     write_workbook([*tables, codebook(tables), notes], folder / f"{data.study.slug}.xlsx")
