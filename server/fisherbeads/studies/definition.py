@@ -29,6 +29,10 @@ def check_name(step_name: str) -> str:
     return f"{step_name}.check"
 
 
+def _is_for(step: Step, condition: str | None) -> bool:
+    return condition is None or not step.only_for or condition in step.only_for
+
+
 class Study(Settings):
     format: Literal[1] = 1
     title: Line = Field(min_length=1, title="Title", description="Participants see this.")
@@ -54,9 +58,30 @@ class Study(Settings):
         1, ge=1, title="Failed attention checks that exclude a person from analyses"
     )
     recruiting: Recruiting = Field(Recruiting(), title="Recruiting")
+    conditions: list[Name] = Field([], max_length=20)
     steps: list[AnyStep] = Field(min_length=1, max_length=30)
     counterbalance: list[Name] = Field([], max_length=4)
     texts: Annotated[dict[str, Paragraphs], wording(TEXTS)] = Field({}, title="Wording")
+
+    @field_validator("conditions")
+    @classmethod
+    def _conditions_differ(cls, names: list[str]) -> list[str]:
+        if len({name.lower() for name in names}) < len(names):
+            raise ValueError("Each condition needs a name of its own")
+        return names
+
+    @field_validator("steps")
+    @classmethod
+    def _steps_suit_conditions(cls, steps: list[Step], info: ValidationInfo) -> list[Step]:
+        if (conditions := info.data.get("conditions")) is None:
+            return steps
+        for step in steps:
+            if unknown := [name for name in step.only_for if name not in conditions]:
+                raise ValueError(f"{step.name} is only for {unknown[0]}, which is no condition")
+        for condition in conditions:
+            if not any(_is_for(step, condition) for step in steps):
+                raise ValueError(f"The condition {condition} has no step")
+        return steps
 
     @field_validator("steps")
     @classmethod
@@ -84,7 +109,9 @@ class Study(Settings):
         for step in self.steps:
             if questions := step.comprehension_questions():
                 name = check_name(step.name)
-                parts[name] = ComprehensionStep(name=name, questions=list(questions))
+                parts[name] = ComprehensionStep(
+                    name=name, id=check_name(step.key), questions=list(questions)
+                )
             parts[step.name] = step
         return parts
 
@@ -92,9 +119,13 @@ class Study(Settings):
         """A checked copy. `model_copy` would skip the checks, and keep the old `parts`."""
         return Study.model_validate(self.model_dump() | changes)
 
-    def orders(self) -> list[list[str]]:
+    def steps_for(self, condition: str | None) -> list[Step]:
+        """The steps that people in a condition meet. None gives every step."""
+        return [step for step in self.steps if _is_for(step, condition)]
+
+    def orders(self, condition: str | None = None) -> list[list[str]]:
         """Each order of step names. Counterbalanced steps swap places; the others keep theirs."""
-        names = [step.name for step in self.steps]
+        names = [step.name for step in self.steps_for(condition)]
         moving = [name for name in names if name in self.counterbalance]
         swaps = (dict(zip(moving, order, strict=True)) for order in permutations(moving))
         return [[swap.get(name, name) for name in names] for swap in swaps]
@@ -108,4 +139,7 @@ class Study(Settings):
         return {name: self.parts[name].plan(Random(f"{seed} {name}")) for name in names}
 
     def minutes(self) -> int:
-        return round(2 + sum(part.minutes() for part in self.parts.values()))
+        """How long a typical person takes, in the longest condition."""
+        courses = [self.steps_for(condition) for condition in self.conditions] or [self.steps]
+        parts = (self.parts_in([step.name for step in steps]) for steps in courses)
+        return round(2 + max(sum(self.parts[name].minutes() for name in names) for names in parts))

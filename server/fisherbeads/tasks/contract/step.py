@@ -5,97 +5,45 @@ check trials. That part is light, because the web server imports it. The numeric
 folder's `scoring` module, which only workers and commands import.
 """
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from random import Random
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from fisherbeads.files.columns import Column
+from fisherbeads.tasks.contract.answers import (
+    Answer,
+    Answers,
+    EarlyOutcome,
+    Milliseconds,
+    Row,
+    WatchedAnswer,
+)
 from fisherbeads.tasks.contract.assessment import Assessment
+from fisherbeads.tasks.contract.settings import Line, Name, Paragraphs, Question, Settings, wording
 
-Row = dict[str, Any]
-Answers = Mapping[int, Row]
-EarlyOutcome = Literal["failed_comprehension", "screened_out"]
-
-
-def _name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", name):
-        raise ValueError("A short name has up to 40 letters, digits or _, and starts with a letter")
-    return name
-
-
-Name = Annotated[str, AfterValidator(_name)]
-Line = Annotated[str, Field(max_length=2_000)]
-Paragraphs = Annotated[str, Field(max_length=50_000, json_schema_extra={"widget": "paragraphs"})]
-Milliseconds = Annotated[float, Field(ge=0, le=1e10)]
-
-
-class Settings(BaseModel):
-    """Part of a study definition. Titles and descriptions become the study builder's form."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-        str_strip_whitespace=True,
-        validate_default=True,
-        field_title_generator=lambda name, _: name.replace("_", " ").capitalize(),
-    )
-
-
-def wording(defaults: Mapping[str, str]) -> Any:
-    """The validator of a `texts` field: the defaults, with the researcher's replacements."""
-
-    def fill(given: dict[str, str]) -> dict[str, str]:
-        if unknown := sorted(given.keys() - defaults.keys()):
-            raise ValueError(f"There is no text called {unknown[0]!r}")
-        return {key: given.get(key) or text for key, text in defaults.items()}
-
-    return AfterValidator(fill)
-
-
-class Answer(BaseModel):
-    """What the browser sends for one trial. The descriptions feed the codebook."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, strict=True)
-
-    rt_ms: Milliseconds = Field(
-        description="Milliseconds from the answer screen's first frame to the answering event"
-    )
-
-
-class WatchedAnswer(Answer):
-    """An answer to a stimulus, with the conditions under which it was seen."""
-
-    input: Literal["mouse", "keyboard", "touch"] = Field(
-        "mouse", description="How the answer was given: mouse, keyboard or touch"
-    )
-    refresh_hz: float | None = Field(
-        None, ge=1, le=2_000, description="The screen's measured refresh rate"
-    )
-    interrupted: bool = Field(
-        False, description="1 if the page was reloaded during the trial, so that it showed twice"
-    )
-    hidden: bool = Field(False, description="1 if the tab was hidden during a timed stimulus")
-    focus_lost: bool = Field(False, description="1 if the window lost focus during the trial")
-
-
-class Question(Settings):
-    """One question of a comprehension check."""
-
-    text: Line = Field(min_length=1, title="Question")
-    options: list[Line] = Field(min_length=2, max_length=10, title="Answers, one per line")
-    correct: int = Field(1, ge=1, title="Number of the right answer")
-
-    @model_validator(mode="after")
-    def _correct_exists(self) -> Self:
-        if self.correct > len(self.options):
-            raise ValueError(f"The right answer must be from 1 to {len(self.options)}")
-        return self
+# A task's author imports all of these from here.
+__all__ = [
+    "Answer",
+    "Answers",
+    "EarlyOutcome",
+    "InstructedStep",
+    "Line",
+    "Milliseconds",
+    "Name",
+    "Paragraphs",
+    "Question",
+    "Row",
+    "Scoring",
+    "Settings",
+    "Step",
+    "WatchedAnswer",
+    "wording",
+]
 
 
 class Scoring(Protocol):
@@ -127,11 +75,14 @@ class Step(Settings):
 
     task: str
     name: Name = Field(title="Short name", description="Names this step in the data files.")
+    # Neither is on the step's own form. The id is given when the study is saved.
+    id: SkipJsonSchema[str] = Field("", max_length=100)
+    only_for: SkipJsonSchema[list[Name]] = Field([])
 
     @property
     def key(self) -> str:
         """What results and columns hang on. It is the same in every version of the study."""
-        return self.name if self.repeatable else self.task
+        return self.id or (self.name if self.repeatable else self.task)
 
     def length(self) -> int:
         """How many trials the plan has."""
@@ -167,11 +118,11 @@ class Step(Settings):
 
     def for_browser(self) -> Row:
         """The settings that the task's screens need."""
-        return self.model_dump(exclude={"flags"})
+        return self.model_dump(exclude={"flags", "id", "only_for"})
 
     def same_as(self, other: "Step") -> bool:
         """Whether this is the other step, in another version of the study."""
-        return self.task == other.task and (self.name == other.name or not self.repeatable)
+        return (self.task, self.key) == (other.task, other.key)
 
     def judged_as(self, steps: Sequence["Step"]) -> Self:
         """These settings with the thresholds and scoring that the study has now, among `steps`.
@@ -199,7 +150,11 @@ class Step(Settings):
         return False
 
     def failed_attention_checks(self, answers: Answers) -> int:
-        return 0
+        return len(self.failed_attention_items(answers))
+
+    def failed_attention_items(self, answers: Answers) -> list[str]:
+        """Each failed attention check in words: its question, and the answer given."""
+        return []
 
     def label(self) -> str:
         """What the dashboard calls this step."""

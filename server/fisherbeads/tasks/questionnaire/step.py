@@ -262,8 +262,13 @@ class QuestionnaireStep(Step):
     def screens_people(self) -> bool:
         return any(item.screens for item in self.items)
 
-    def failed_attention_checks(self, answers: Answers) -> int:
-        return sum(item.fails_check(value) for item, value in self._answered(answers))
+    def failed_attention_items(self, answers: Answers) -> list[str]:
+        return [
+            f"“{item.text}” was "
+            + (f"answered “{item.options[value - 1]}”" if isinstance(value, int) else "skipped")
+            for item, value in self._answered(answers)
+            if item.fails_check(value)
+        ]
 
     def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
         for index, answer in sorted(answers.items()):
