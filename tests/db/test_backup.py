@@ -5,7 +5,9 @@ from contextlib import closing
 import pytest
 from fastapi.testclient import TestClient
 
-from fisherbeads.db.backup import back_up, restore
+from fisherbeads.db.backup import Damaged, back_up, restore
+from fisherbeads.db.engine import Database, sqlite_url
+from fisherbeads.db.in_use import alone, serving
 from fisherbeads.db.tables import SessionRow, StudyRow, TrialRow
 from fisherbeads.errors import InputError
 from fisherbeads.web.app import create_app
@@ -13,7 +15,8 @@ from tests.support import contents
 from tests.support.crowd import Crowd
 from tests.support.file_modes import assert_private
 from tests.support.lab import SHORT_BEADS, Lab, Person, prolific_ids
-from tests.support.processes import Server, run
+from tests.support.postgres import Postgres
+from tests.support.processes import Process, Server, run, wait_for
 
 
 @pytest.fixture
@@ -136,3 +139,67 @@ def test_a_damaged_backup_changes_nothing(lab, tmp_path, damage):
     with pytest.raises(InputError, match="not a whole"):
         restore(lab.database, copy, tmp_path, replace=True)
     assert everything(lab) == before
+
+
+def test_whichever_page_is_zeroed_a_backup_that_is_written_restores(lab, person, tmp_path):
+    lab.add_study()
+    person(1).complete()
+    back_up(lab.database, tmp_path / "whole.db")
+    whole, refused = (tmp_path / "whole.db").read_bytes(), 0
+    for start in range(4_096, len(whole), 4_096):
+        (file := tmp_path / f"{start}.db").write_bytes(
+            whole[:start] + bytes(4_096) + whole[start + 4_096 :]
+        )
+        with closing(Database(sqlite_url(file))) as damaged:
+            try:
+                back_up(damaged, copy := tmp_path / f"{start}-copy.db")
+            except Damaged:
+                refused += 1
+                assert not copy.exists()
+            else:
+                restore(lab.database, copy, tmp_path, replace=True)
+                assert len(lab.all(TrialRow)) == lab.all(SessionRow)[0].answered
+    assert refused > 20
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("kind", ["server", "worker"])
+def test_restore_is_refused_while_a_server_or_worker_runs(lab, tmp_path, kind):
+    lab.add_study("old", steps=[SHORT_BEADS])
+    back_up(lab.database, copy := tmp_path / "copy.db")
+    lab.add_study("new", steps=[SHORT_BEADS])
+    live = Server(lab.settings, "--no-worker") if kind == "server" else Process(lab.settings, kind)
+    with live:
+        wait_for(lambda: "is running" in live.log.read_text())
+        refused = run(lab.settings, "restore", copy, "--replace", check=False)
+        assert refused.returncode == 1 and "Stop it first" in refused.stderr
+        assert len(lab.all(StudyRow)) == 2 and not list(tmp_path.glob("data/before-restore-*"))
+        live.kill()
+        assert wait_for(lambda: is_free(lab.database))
+
+
+def is_free(database):
+    try:
+        with alone(database):
+            return True
+    except InputError:
+        return False
+
+
+@pytest.mark.both_databases
+def test_servers_share_the_database_but_do_not_start_during_a_restore(lab):
+    with alone(lab.database), pytest.raises(InputError, match="restored"), serving(lab.database):
+        pass
+    wait_for(lambda: is_free(lab.database))
+    with serving(lab.database), serving(lab.database):
+        assert not is_free(lab.database)
+
+
+def test_an_idle_server_is_noticed_after_postgres_has_restarted(new_lab, postgres, request):
+    own = Postgres(postgres.binaries)
+    request.addfinalizer(own.remove)
+    database = new_lab("own", own.url()).database
+    with serving(database):
+        own.crash()
+        own.start()
+        assert wait_for(lambda: not is_free(database), 10)

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pytest
 
@@ -47,6 +47,13 @@ def test_the_image_gets_what_the_package_needs_and_runs_without_root():
     assert rules[0] == "*" and let_in >= needed | set(re.findall(r"/source/(\S+)", dockerfile))
     assert [path for path in let_in if not (ROOT / path).exists()] == []
     assert int(re.findall(r"^USER (\d+)$", dockerfile, re.MULTILINE)[-1]) > 0
+
+
+def test_any_user_id_can_write_the_images_caches():
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    (opened,) = re.findall(r"warm_up\(\)\" \\\n +&& chmod -R a\+rwX (\S+)", dockerfile)
+    for name in ("XDG_CACHE_HOME", "MPLCONFIGDIR"):
+        assert PurePosixPath(re.search(rf"{name}=(\S+)", dockerfile)[1]).is_relative_to(opened)
 
 
 def test_the_guide_lists_every_setting():

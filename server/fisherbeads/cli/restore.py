@@ -5,6 +5,7 @@ import click
 from fisherbeads.cli.database import opened
 from fisherbeads.db import audit
 from fisherbeads.db.backup import back_up, holds_data, restore
+from fisherbeads.db.in_use import alone
 from fisherbeads.db.tables import now
 from fisherbeads.settings import from_environment
 
@@ -15,7 +16,7 @@ from fisherbeads.settings import from_environment
 def command(file: Path, replace: bool) -> None:
     """Load a backup into the configured database, SQLite or PostgreSQL. Stop the server first."""
     folder = from_environment().data_dir
-    with opened() as database:
+    with opened() as database, alone(database):
         with database.read() as db:
             overwriting = replace and holds_data(db)
         if overwriting:

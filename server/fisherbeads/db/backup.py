@@ -1,14 +1,14 @@
 """Backups. One is always a SQLite file, whichever database it came from or goes to."""
 
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import delete, func, insert, select
-from sqlalchemy.exc import DBAPIError
 
-from fisherbeads.db.engine import Database, Db, sqlite_url
-from fisherbeads.db.migrate import copy_sqlite, migrate, stored_revision
+from fisherbeads.db.engine import Database, Db, is_damage, is_sound, sqlite_url
+from fisherbeads.db.migrate import copy_sqlite, migrate
 from fisherbeads.db.tables import Base, StudyRow, UserRow
 from fisherbeads.errors import InputError
 from fisherbeads.settings import SCRATCH_PREFIX
@@ -16,21 +16,26 @@ from fisherbeads.settings import SCRATCH_PREFIX
 _ROWS_AT_ONCE = 2_000
 
 
+class Damaged(InputError):
+    """A database or a backup that cannot be read whole."""
+
+
 def back_up(database: Database, target: Path) -> None:
+    """Write a backup, but only one that passes the checks of `restore`."""
     if target.exists():
         raise InputError(f"{target} exists already. Choose another name.")
     # Built beside its place and then renamed, so that a half-written backup never has its name.
-    with TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder, "backup.db")
-        if database.file:
-            copy_sqlite(database.file, draft)
-        else:
-            rows = Path(folder, "rows.db")
-            with closing(Database(sqlite_url(rows))) as copy:
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=target.parent) as folder:
+        source, draft = database.file or Path(folder, "rows.db"), Path(folder, "backup.db")
+        if database.file is None:
+            with closing(Database(sqlite_url(source))) as copy:
                 migrate(copy)
                 with database.read() as old, copy.write() as new:
                     _copy_rows(old, new)
-            copy_sqlite(rows, draft)
+        if not _copy_whole(source, draft):
+            raise Damaged(
+                "The database is damaged, so no backup was written. Keep your older backups."
+            )
         draft.rename(target)
 
 
@@ -42,8 +47,10 @@ def restore(database: Database, backup: Path, scratch: Path, replace: bool = Fal
     """Load a backup in one transaction. The backup itself is left as it is."""
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=scratch) as folder:
         copy = Path(folder, "backup.db")
+        if not _copy_whole(backup, copy):
+            raise Damaged(f"{backup} is not a whole Fisherbeads backup.")
         with closing(Database(sqlite_url(copy))) as source:
-            _open_backup(backup, source)
+            migrate(source)
             with source.read() as old, database.write() as new:
                 if holds_data(new) and not replace:
                     raise InputError(
@@ -56,18 +63,33 @@ def restore(database: Database, backup: Path, scratch: Path, replace: bool = Fal
                     _continue_sequences(new)
 
 
-def _open_backup(backup: Path, copy: Database) -> None:
-    assert copy.file
-    refusal = InputError(f"{backup} is not a whole Fisherbeads backup.")
+def _copy_whole(source: Path, target: Path) -> bool:
+    """Copy a SQLite file, and say whether the copy is a sound Fisherbeads database."""
     try:
-        copy_sqlite(backup, copy.file)
-        with copy.read() as db:
-            whole = db.connection().exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
-            if not whole or stored_revision(db) is None:
-                raise refusal
-    except (DBAPIError, copy.engine.dialect.loaded_dbapi.Error) as error:
-        raise refusal from error
-    migrate(copy)
+        copy_sqlite(source, target)
+        with closing(sqlite3.connect(target)) as copy:
+            return is_sound(copy) and _holds_our_rows(copy)
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return False
+        raise InputError(f"{source} could not be copied: {error}.") from error
+
+
+def _holds_our_rows(copy: sqlite3.Connection) -> bool:
+    # From the file itself, since an older release had other tables.
+    columns = copy.execute(
+        "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c "
+        "WHERE t.type = 'table'"
+    ).fetchall()
+    # SQLite checks how pages hang together, but not the pages that hold the end of a long value.
+    faults = [
+        f'SELECT 1 FROM "{table}" WHERE "{column}" NOTNULL AND NOT json_valid("{column}")'
+        for table, column, kind in columns
+        if kind == "JSON"
+    ]
+    return any(table == "alembic_version" for table, *_ in columns) and not any(
+        copy.execute(fault).fetchone() for fault in (*faults, "PRAGMA foreign_key_check")
+    )
 
 
 def _copy_rows(old: Db, new: Db) -> None:

@@ -22,6 +22,8 @@ __all__ = [
     "Database",
     "Db",
     "database_url",
+    "is_damage",
+    "is_sound",
     "sqlite_url",
     "upsert",
 ]
@@ -139,6 +141,16 @@ def upsert(db: Db, table: Any) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that can say what happens on a conflict."""
     on_sqlite = db.get_bind().dialect.name == "sqlite"
     return sqlite.insert(table) if on_sqlite else postgresql.insert(table)
+
+
+def is_sound(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("PRAGMA quick_check").fetchone()[0] == "ok")
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """Whether a SQLite file is damaged, as opposed to busy or on a full disk."""
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)
+    return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _configure_sqlite(connection: Any, _record: Any) -> None:

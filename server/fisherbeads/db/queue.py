@@ -1,15 +1,22 @@
 """Huey queues that deliver owed jobs to the workers."""
 
 import logging
-from collections.abc import Callable
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from huey import PostgresHuey, SqliteHuey
+from huey.storage import SqliteStorage
 
 from fisherbeads.db import jobs
-from fisherbeads.db.engine import POSTGRES_PATIENCE, Database
+from fisherbeads.db.engine import POSTGRES_PATIENCE, Database, is_damage, is_sound
 
 log = logging.getLogger(__name__)
+
+_REPLACING = threading.Lock()
 
 
 class Queues:
@@ -47,6 +54,49 @@ def _huey(database: Database, lane: str) -> Any:
             return PostgresHuey(lane, results=False, **address | POSTGRES_PATIENCE)
     # A file of its own, so that polling never contends with trials.
     path = database.file.with_name(f"{database.file.stem}-queue.db")
-    if not path.exists():
-        path.touch(mode=0o600)
-    return SqliteHuey(lane, filename=str(path), results=False, timeout=30)
+    return SqliteHuey(
+        lane, storage_class=_DisposableStorage, filename=path, results=False, timeout=30
+    )
+
+
+class _DisposableStorage(SqliteStorage):  # type: ignore[misc]
+    """Replaces its file when that is damaged. The sweep then delivers again whatever is owed."""
+
+    def initialize_schema(self) -> None:
+        try:
+            super().initialize_schema()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+
+    def _create_connection(self) -> Any:
+        if not self.filename.exists():
+            self.filename.touch(mode=0o600)
+        return super()._create_connection()
+
+    @contextmanager
+    def db(self, commit: bool = False, close: bool = False) -> Iterator[sqlite3.Cursor]:
+        try:
+            with super().db(commit, close) as cursor:
+                yield cursor
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                self._replace_file()
+            raise
+
+    def _replace_file(self) -> None:
+        with _REPLACING:
+            self.close()
+            # Another lane or process may have replaced it already.
+            if not _is_whole(self.filename):
+                log.warning("The queue file was damaged, and is replaced. No work is lost.")
+                for ending in ("-wal", "-shm", ""):
+                    Path(f"{self.filename}{ending}").unlink(missing_ok=True)
+            with closing(self._create_connection()) as connection:
+                connection.executescript(";".join(self.ddl))
+
+
+def _is_whole(path: Path) -> bool:
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as connection:
+        return is_sound(connection)
+    return False

@@ -1,12 +1,12 @@
 """The download page, and the files themselves."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 from fisherbeads import catalog
 from fisherbeads.export.dataset import Selection
@@ -23,10 +23,17 @@ def download_page(visit: Member) -> Response:
     return visit.page("download", tasks=tasks)
 
 
+def _scratch(visit: Member) -> Iterator[Path]:
+    """Removed when the reply has been sent, or has failed in any way."""
+    with apart.scratch_folder(visit) as folder:
+        yield Path(folder)
+
+
 @router.get("/files/{download}")
 async def download_file(
     visit: Member,
     download: str,
+    folder: Annotated[Path, Depends(_scratch)],
     everything: Annotated[bool, Query(alias="all")] = False,
     included_only: bool = False,
     wave: Annotated[int, Query(ge=0, le=9_999)] = 0,
@@ -36,12 +43,12 @@ async def download_file(
             visit.log(db, "exported", download)
 
     selection = Selection(everything, included_only, wave or None)
-    # Should anything fail, the folder goes when this object does.
-    folder = apart.scratch_folder(visit)
     settings, study = visit.services.settings, visit.study
-    path = await apart.run_apart(
-        apart.write_download, settings, study.id, selection, download, Path(folder.name)
-    )
+    try:
+        path = await apart.run_apart(
+            apart.write_download, settings, study.id, selection, download, folder
+        )
+    except OSError as error:
+        raise HTTPException(503, f"The file could not be written: {error.strerror}.") from error
     await to_thread.run_sync(log)
-    name = f"{study.slug}-{download}"
-    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
+    return FileResponse(path, filename=f"{study.slug}-{download}")
