@@ -6,6 +6,7 @@ from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 from pydantic import SecretStr
 
+from fisherbeads.recruiters import prolific_api
 from fisherbeads.settings import ServerSettings
 from fisherbeads.web.app import create_app
 from tests.support.lab import Lab, Person, Researcher, prolific_ids
@@ -64,9 +65,10 @@ def settings(request, backend, tmp_path):
 
 
 @pytest.fixture
-def prolific(settings):
+def prolific(settings, monkeypatch):
     """A mock Prolific, whose token the lab holds. Ask for it before `client` or `server`."""
     mock = MockProlific()
+    monkeypatch.setattr(prolific_api, "PAUSES_S", (0, 0))
     settings.prolific_url, settings.prolific_token = mock.url, SecretStr(TOKEN)
     yield mock
     mock.close()

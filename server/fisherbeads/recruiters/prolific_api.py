@@ -1,20 +1,26 @@
-"""The calls that we make to Prolific's API."""
+"""The calls that we make to Prolific's API. All amounts here are pence or cents."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any, Self
+from urllib.parse import quote
 
 import httpx2
 
 from fisherbeads.errors import InputError
+from fisherbeads.retries import NEVER_SENT, with_retries
 from fisherbeads.settings import ServerSettings
 
-PAGE_SIZE = 100
-MAX_APPROVALS = 1_000
-_MAX_PAGES = 5_000
-_PAUSES_S = (0.5, 1, 2, 4)
-_LONGEST_PAUSE_S = 10
+# The most that Prolific advises for one call.
+MAX_APPROVALS, MAX_BONUSES = 1_000, 200
+TIMEOUT_S = 20.0
+PAUSES_S: Sequence[float] = (0.5, 1, 2, 4)
+_PAGE_SIZE, _MAX_PAGES = 100, 5_000
+_READS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -24,82 +30,228 @@ class Submission:
     status: str
     entered_code: str | None = None
     study_id: str | None = None
-    # Only the demographics file tells this.
+    # In these, None means that the source does not tell.
     consent_revoked: bool | None = None
+    completed_at: datetime | None = None
+    return_requested: bool | None = None
+    bonuses: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class BonusBatch:
+    id: str
+    amount: int
+    total: int  # with fees and VAT
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    title: str
+    workspace_id: str
+    workspace_title: str
 
 
 class ProlificError(InputError):
+    """A call failed, and changed nothing on Prolific."""
+
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
 
 
+class OutcomeUnknown(InputError):
+    """A change was sent, and Prolific may or may not have made it."""
+
+
+def utc_time(text: str | None) -> datetime | None:
+    """A time as Prolific writes it, in the API or in its files. None for anything else."""
+    try:
+        moment = datetime.fromisoformat(text or "")
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return None
+
+
+def bonus_lines(amounts: Mapping[str, int]) -> str:
+    """Prolific takes bonuses in pounds or dollars, unlike every other amount, and no header."""
+    return "\n".join(f"{id_},{cents // 100}.{cents % 100:02}" for id_, cents in amounts.items())
+
+
 class Prolific:
-    def __init__(
-        self, settings: ServerSettings, timeout_s: float = 20, pauses_s: Sequence[float] = _PAUSES_S
-    ) -> None:
+    def __init__(self, settings: ServerSettings, *, hurried: bool = False) -> None:
+        """`hurried` is for a participant who is waiting: one short try for each call."""
         if settings.prolific_token is None:
             raise InputError("This server has no Prolific token.")
         self._token = settings.prolific_token.get_secret_value().strip()
         self._base = f"{settings.prolific_url}/api/v1"
-        self._pauses_s = pauses_s
-        self._client = httpx2.Client(timeout=timeout_s)
+        self._pauses_s = () if hurried else PAUSES_S
+        self._client = httpx2.Client(
+            timeout=5 if hurried else TIMEOUT_S, headers={"authorization": f"Token {self._token}"}
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def close(self) -> None:
         self._client.close()
 
-    def submissions(self, study_id: str) -> Iterator[Submission]:
-        query = httpx2.QueryParams(study=study_id, page=1, page_size=PAGE_SIZE)
-        url = f"{self._base}/submissions/?{query}"
+    def submissions(self, study_id: str) -> list[Submission]:
+        # Without a fixed order, a submission could slip between two pages.
+        query = {"study": study_id, "page": 1, "page_size": _PAGE_SIZE, "ordering": "started_at"}
+        with _expecting("a list of submissions"):
+            return [
+                _submission(found, found["participant_id"], found.get("study_code"), study_id)
+                for found in self._pages(f"{self._url('submissions')}?{httpx2.QueryParams(query)}")
+            ]
+
+    def details(self, submission_ids: Sequence[str]) -> list[Submission]:
+        """These tell of return requests and bonuses too. Unknown ids are left out."""
+        with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+            return [found for found in pool.map(self._detail, submission_ids) if found]
+
+    def _detail(self, submission_id: str) -> Submission | None:
+        found = self._find("submissions", submission_id)
+        with _expecting("a submission"):
+            return found and _submission(
+                {"return_requested": None} | found,
+                found["participant"],
+                found.get("entered_code"),
+                found.get("study_id"),
+            )
+
+    def approve(self, submission_ids: Sequence[str]) -> None:
+        """Prolific does this in the background, so only a later listing tells what happened."""
+        self._post(self._url("submissions", "bulk-approve"), {"submission_ids": submission_ids})
+
+    def request_return(self, submission_id: str, reason: str) -> None:
+        address = self._url("submissions", submission_id, "request-return")
+        self._post(address, {"request_return_reasons": [reason]})
+
+    def prepare_bonuses(self, study_id: str, amounts: Mapping[str, int]) -> BonusBatch:
+        """Nothing is paid yet."""
+        body = {"study_id": study_id, "csv_bonuses": bonus_lines(amounts)}
+        try:
+            made = self._post(self._url("submissions", "bonus-payments"), body)
+        except OutcomeUnknown as error:
+            raise ProlificError(str(error)) from error  # a batch that nobody pays does no harm
+        with _expecting("a batch of bonuses"):
+            return BonusBatch(str(made["id"]), round(made["amount"]), round(made["total_amount"]))
+
+    def pay_bonuses(self, batch_id: str) -> None:
+        """A second call would pay a second time."""
+        self._post(self._url("bulk-bonus-payments", batch_id, "pay"))
+
+    def study_currency(self, study_id: str) -> str:
+        with _expecting("a study's cost"):
+            cost = self._get(self._url("studies", study_id, "cost"))
+            return str(cost["rewards"]["rewards"]["currency"])
+
+    def workspace_currency(self, workspace_id: str) -> str:
+        with _expecting("a workspace's balance"):
+            return str(self._get(self._url("workspaces", workspace_id, "balance"))["currency_code"])
+
+    def projects(self) -> list[Project]:
+        with _expecting("a list of projects"):
+            return [
+                Project(project["id"], project["title"], workspace["id"], workspace["title"])
+                for workspace in self._pages(f"{self._url('workspaces')}?limit=200")
+                for project in self._pages(
+                    f"{self._url('workspaces', workspace['id'], 'projects')}?limit=200"
+                )
+            ]
+
+    def has_study(self, study_id: str) -> bool:
+        return self._find("studies", study_id) is not None
+
+    def find_study(self, project_id: str, internal_name: str) -> str | None:
+        with _expecting("a list of studies"):
+            studies = self._pages(self._url("projects", project_id, "studies"))
+            return next((s["id"] for s in studies if s.get("internal_name") == internal_name), None)
+
+    def create_draft(self, fields: Mapping[str, Any]) -> str:
+        made = self._post(self._url("studies"), fields)
+        if not (isinstance(made, dict) and isinstance(made.get("id"), str)):
+            raise OutcomeUnknown("Prolific's reply was not a study.")
+        return str(made["id"])
+
+    def _url(self, *parts: str) -> str:
+        # Ids come from links and files, and must not lead to another path.
+        escaped = (quote(part, safe="").replace(".", "%2E") for part in parts)
+        return f"{self._base}/{'/'.join(escaped)}/"
+
+    def _pages(self, url: str) -> Iterator[Any]:
         for page_number in range(_MAX_PAGES):
             try:
-                page = self._call("GET", url)
+                page = self._get(url)
             except ProlificError as error:
                 if error.status == 404 and page_number:
                     return  # a full last page still links to a next one
                 raise
-            try:
-                for found in page["results"]:
-                    ids = found["participant_id"], found["id"]
-                    yield Submission(*ids, found["status"], found.get("study_code"), study_id)
-                url = ((page.get("_links") or {}).get("next") or {}).get("href") or ""
-            except (KeyError, TypeError) as error:
-                raise ProlificError("Prolific's reply was not a list of submissions.") from error
+            yield from page["results"]
+            url = ((page.get("_links") or {}).get("next") or {}).get("href") or ""
             if not url:
                 return
             if not url.startswith(f"{self._base}/"):
                 raise ProlificError(
                     "Prolific linked to another site, which must not get the token."
                 )
-        raise ProlificError("Prolific's list of submissions did not end.")
+        raise ProlificError("Prolific's list did not end.")
 
-    def approve(self, submission_ids: Sequence[str]) -> None:
-        """Prolific does this in the background, so only a later listing tells what happened."""
-        for start in range(0, len(submission_ids), MAX_APPROVALS):
-            body = {"submission_ids": submission_ids[start : start + MAX_APPROVALS]}
-            self._call("POST", f"{self._base}/submissions/bulk-approve/", body)
+    def _find(self, *parts: str) -> Any:
+        try:
+            return self._get(self._url(*parts))
+        except ProlificError as error:
+            if error.status == 404:
+                return None
+            raise
 
-    def _call(self, method: str, url: str, body: Any = None) -> Any:
-        headers = {"authorization": f"Token {self._token}"}
-        for pause in (*self._pauses_s, None):
-            asked = 0.0
-            try:
-                reply = self._client.request(method, url, json=body, headers=headers)
-            except httpx2.HTTPError as error:
-                problem = ProlificError(f"Prolific could not be reached ({type(error).__name__}).")
-            else:
-                if reply.is_success:
-                    return _content(reply)
-                problem = ProlificError(
-                    _explain(reply).replace(self._token, "…"), reply.status_code
-                )
-                if reply.status_code != 429 and not reply.is_server_error:
-                    break
-                retry_after = reply.headers.get("retry-after", "")
-                asked = min(float(retry_after), _LONGEST_PAUSE_S) if retry_after.isdecimal() else 0
-            if pause is not None:
-                time.sleep(max(pause, asked))
-        raise problem
+    def _get(self, url: str) -> Any:
+        return self._call("GET", url, None)
+
+    def _post(self, url: str, body: Any = None) -> Any:
+        return self._call("POST", url, body)
+
+    def _call(self, method: str, url: str, body: Any) -> Any:
+        reading = method == "GET"
+        send = partial(self._client.request, method, url, json=body)
+        try:
+            reply = with_retries(send, self._pauses_s, safe_to_repeat=reading)
+        except httpx2.HTTPError as error:
+            if reading or isinstance(error, NEVER_SENT):
+                raise ProlificError("Prolific could not be reached. Please try again.") from error
+            raise OutcomeUnknown("Prolific did not answer.") from error
+        if reply.is_success:
+            return _content(reply)
+        message = _explain(reply).replace(self._token, "…")
+        if reading or reply.is_client_error:
+            raise ProlificError(message, reply.status_code)
+        raise OutcomeUnknown(message)
+
+
+@contextmanager
+def _expecting(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ProlificError(f"Prolific's reply was not {what}.") from error
+
+
+def _submission(found: Any, participant: str, code: str | None, study: str | None) -> Submission:
+    bonuses = found.get("bonus_payments")
+    return Submission(
+        participant,
+        found["id"],
+        found["status"],
+        code,
+        study,
+        completed_at=utc_time(found.get("completed_at")),
+        return_requested=bool(found["return_requested"]) if "return_requested" in found else None,
+        bonuses=None if bonuses is None else tuple(map(round, bonuses)),
+    )
 
 
 def _content(reply: httpx2.Response) -> Any:
@@ -110,10 +262,18 @@ def _content(reply: httpx2.Response) -> Any:
 
 
 def _explain(reply: httpx2.Response) -> str:
-    if reply.status_code in (401, 403):
+    if reply.status_code == 401:
         return "Prolific refused the token. Whoever runs the server should check it."
     content = _content(reply)
     if isinstance(content, dict) and isinstance(content.get("error"), dict):
         content = content["error"]
     detail = content.get("detail") or content.get("title") if isinstance(content, dict) else None
-    return f"Prolific answered {reply.status_code}: {str(detail or reply.reason_phrase)[:300]}"
+    said = _as_text(detail or reply.reason_phrase)[:300].rstrip(".")
+    return f"Prolific answered “{said}” (error {reply.status_code})."
+
+
+def _as_text(detail: Any) -> str:
+    """Prolific's detail is a text, a list of them, or the messages for each field."""
+    if isinstance(detail, dict):
+        return " ".join(f"{field}: {_as_text(said)}" for field, said in detail.items())
+    return " ".join(map(_as_text, detail)) if isinstance(detail, list) else str(detail)

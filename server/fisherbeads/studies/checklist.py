@@ -32,6 +32,9 @@ def gaps(study: Study, public_url: str | None) -> list[Gap]:
     if not study.contact:
         found.append(Gap("Say whom participants can contact.", False, "text/basics"))
     found += _exit_gaps(study)
+    if study.recruiting.secure_links and not study.recruiting.workspace:
+        advice = "Give your Prolific workspace's id, so that only its secure links are let in."
+        found.append(Gap(advice, True, "recruiting"))
     before_check = takewhile(lambda step: not step.comprehension_questions(), study.steps)
     minutes = sum(step.minutes() for step in before_check)
     checked = any(step.comprehension_questions() for step in study.steps)

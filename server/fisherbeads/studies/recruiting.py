@@ -94,6 +94,12 @@ class Recruiting(Settings):
         title="Check Prolific's secure links",
         description="Only if your Prolific workspace has them switched on.",
     )
+    workspace: str = Field(
+        "",
+        pattern=r"^\w{0,60}$",
+        title="Your Prolific workspace's id",
+        description="For secure links. It follows /workspaces/ in Prolific's address bar.",
+    )
     codes: Codes = Field(
         Codes(),
         title="Completion codes",

@@ -97,9 +97,8 @@ async def enrol_participant(request: Request, slug: str, sent: Enrolment) -> Res
         if not arrival.verified and (signed := sent.parameters.get("prolific_token")):
             link = study_link(base_url(request), study.slug)
             try:
-                arrival = replace(
-                    arrival, verified=desk.secure_links.vouches_for(signed, arrival, link)
-                )
+                good = desk.secure_links.vouches_for(signed, arrival, link, content.recruiting)
+                arrival = replace(arrival, verified=good)
             except KeysUnavailable:
                 if sent.token is None:
                     raise Refusal(503, "busy", content.texts["busy"]) from None

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from anyio import CapacityLimiter, to_thread
 
@@ -88,7 +88,7 @@ class Desk:
         def look() -> bool:
             with database.read() as db:
                 prolific_ids = submissions.prolific_study_ids(db, study_id, arrival.wave)
-            with suppress(ProlificError), closing(Prolific(settings, 5, ())) as prolific:
+            with suppress(ProlificError), Prolific(settings, hurried=True) as prolific:
                 submissions.sync(database, prolific, study_id, arrival.wave, prolific_ids, True)
                 return True
             return False
