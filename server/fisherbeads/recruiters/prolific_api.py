@@ -101,11 +101,11 @@ class Prolific:
 
     def submissions(self, study_id: str) -> list[Submission]:
         # Without a fixed order, a submission could slip between two pages.
-        query = {"study": study_id, "page": 1, "page_size": _PAGE_SIZE, "ordering": "started_at"}
+        query = httpx2.QueryParams(study=study_id, page_size=_PAGE_SIZE, ordering="started_at")
         with _expecting("a list of submissions"):
             return [
                 _submission(found, found["participant_id"], found.get("study_code"), study_id)
-                for found in self._pages(f"{self._url('submissions')}?{httpx2.QueryParams(query)}")
+                for found in self._pages(f"{self._url('submissions')}?{query}")
             ]
 
     def details(self, submission_ids: Sequence[str]) -> list[Submission]:
