@@ -12,13 +12,45 @@ async function get(address) {
   return fetch(address).catch(() => null);
 }
 
+/**
+ * Say above the live part why it has stopped changing.
+ * @param {Element} region
+ * @param {string} text
+ */
+function warn(region, text) {
+  const banner = Object.assign(document.createElement("p"), {
+    className: "banner warn",
+    role: "alert",
+    textContent: text,
+  });
+  region.before(banner);
+  return banner;
+}
+
+/** @param {Response | null} reply */
+function troubleWith(reply) {
+  const stopped = "This page is not being kept up to date";
+  if (!reply || reply.status >= 500) return `${stopped}: the server cannot be reached.`;
+  if (reply.redirected && new URL(reply.url).pathname === "/login")
+    return `${stopped}: you are logged out. Reload it to log in.`;
+  return reply.ok ? "" : `${stopped}: it was deleted, or is no longer shared with you.`;
+}
+
 /** Keep each `data-live` element as the server would draw it now. */
 export async function keepLive() {
   const regions = document.querySelectorAll("[data-live]");
-  while (regions.length) {
+  const first = regions[0];
+  let warning = /** @type {Element | null} */ (null);
+  while (first) {
     await pause(LIVE_MS);
-    const reply = document.hidden ? null : await get(location.href);
-    if (!reply?.ok) continue;
+    if (document.hidden) continue;
+    const reply = await get(location.href);
+    const trouble = troubleWith(reply);
+    if (warning?.textContent !== trouble) {
+      warning?.remove();
+      warning = trouble ? warn(first, trouble) : null;
+    }
+    if (!reply || trouble) continue;
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     for (const region of regions) {
       const fresh = page.getElementById(region.id);

@@ -152,3 +152,20 @@ def test_a_link_works_once_and_not_for_long(lab, researcher, browser):
     assert log_in(browser, "third@lab.example", NEW, used).status_code == 404
     age(lab, InvitationRow.created_at, users.INVITATION_LIFE + timedelta(seconds=1))
     assert log_in(browser, "third@lab.example", NEW, old).status_code == 404
+
+
+def test_cancelled_invitations_are_announced(lab, researcher):
+    lab.add_user(OTHER)
+    for _ in range(2):
+        researcher.post("/dashboard/lab/invite")
+    assert "cancelled 2 unused links" in researcher.post("/dashboard/lab/disable", email=OTHER).text
+    researcher.post("/dashboard/lab/invite")
+    page = researcher.post("/dashboard/account/password", old=PASSWORD, password=NEW).text
+    assert "Your password is changed. This cancelled 1 unused link " in page
+
+
+@pytest.mark.parametrize("header", ["Bearer", "Bearer ", "bearer  "])
+def test_an_empty_api_token_gets_no_page_that_could_be_read_as_data(lab, browser, header):
+    lab.add_study(steps=[SHORT_BEADS])
+    address = "/dashboard/studies/study/files/participants.csv"
+    assert browser.get(address, headers={"authorization": header}).status_code == 401

@@ -1,10 +1,8 @@
 import click
-from sqlalchemy import select
 
 from fisherbeads.accounts import users
 from fisherbeads.cli.database import opened, server_url
 from fisherbeads.db import audit
-from fisherbeads.db.tables import UserRow
 
 
 @click.group()
@@ -29,7 +27,7 @@ def add(email: str, admin: bool, password: str) -> None:
 def list_accounts() -> None:
     """List the accounts."""
     with opened() as database, database.read() as db:
-        for user in db.scalars(select(UserRow).order_by(UserRow.email)):
+        for user in users.all_users(db):
             click.echo(
                 f"{user.email}{' (administrator)' * user.admin}{' (disabled)' * user.disabled}"
             )
@@ -53,6 +51,6 @@ def disable(email: str) -> None:
     """Shut an account out at once, its logins and API token included."""
     with opened() as database, database.write() as db:
         user = users.require_user(db, email)
-        users.set_disabled(db, user, True)
+        cancelled = users.set_disabled(db, user, True)
         audit.log(db, None, audit.COMMAND_LINE, "disabled an account", user.email)
-    click.echo(f"Disabled {user.email}.")
+    click.echo(f"Disabled {user.email}.{users.cancellation_notice(cancelled)}")

@@ -7,7 +7,8 @@ from datetime import timedelta
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import case, delete, select, update
+from sqlalchemy import ColumnElement, case, delete, select, update
+from sqlalchemy.orm import aliased
 
 from fisherbeads.db.engine import Db, upsert
 from fisherbeads.db.tables import JobRow, StudyRow, now
@@ -21,6 +22,8 @@ LANE_OF = {
     "pool": "pooling",
 }
 LANES = tuple(dict.fromkeys(LANE_OF.values()))
+# Simulations can take an hour. Several run side by side, but only one of each study.
+PLANNING_AT_ONCE = 4
 MAX_ATTEMPTS = 3
 HEARTBEAT = timedelta(seconds=1)
 SILENCE = timedelta(seconds=12)
@@ -58,12 +61,23 @@ def owe_results(db: Db, study_id: int, session_ids: Iterable[int]) -> None:
     owe(db, "assess", study_id, ({"session": session_id} for session_id in session_ids))
 
 
+def ready() -> ColumnElement[bool]:
+    """Jobs that can start. A simulation waits for its own study's running and earlier ones."""
+    other = aliased(JobRow)
+    ahead = select(other.id).where(
+        other.study_id == JobRow.study_id,
+        other.lane == "planning",
+        (other.state == "running") | ((other.state == "owed") & (other.id < JobRow.id)),
+    )
+    return (JobRow.state == "owed") & ((JobRow.lane != "planning") | ~ahead.exists())
+
+
 def claim(db: Db, key: str) -> JobRow | None:
     """Take a job if it is still owed. A second delivery of it finds nothing."""
     revision = select(StudyRow.revision).where(StudyRow.id == JobRow.study_id).scalar_subquery()
     return db.scalar(
         update(JobRow)
-        .where(JobRow.key == key, JobRow.state == "owed")
+        .where(JobRow.key == key, ready())
         .values(
             state="running",
             again=False,
@@ -84,6 +98,8 @@ def _still_held(db: Db, job: JobRow) -> JobRow | None:
 def beat(db: Db, job: JobRow) -> None:
     if held := _still_held(db, job):
         held.heartbeat_at, held.progress, held.message = now(), job.progress, job.message
+    else:
+        job.claim = None  # cancelled, or its study deleted: this tells whoever runs it to stop
 
 
 def hand_back(db: Db, job: JobRow) -> None:

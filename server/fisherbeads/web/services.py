@@ -30,8 +30,9 @@ def base_url(request: Request) -> str:
 
 
 def bearer_token(request: Request) -> str | None:
+    """Empty, not None, for a script whose token is unset: it must get 401, not the login page."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token if scheme.lower() == "bearer" and token else None
+    return token if scheme.lower() == "bearer" else None
 
 
 def address_of(request: Request) -> str:

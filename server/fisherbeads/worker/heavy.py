@@ -31,7 +31,11 @@ def run_apart(settings: ServerSettings, job: JobRow, progress: Progress) -> Any:
     sender.close()
     deadline = time.monotonic() + TIME_LIMIT_S
     try:
-        while receiver.poll(max(0, deadline - time.monotonic())):
+        while time.monotonic() < deadline:
+            if job.claim is None:
+                raise InputError("This was cancelled.")
+            if not receiver.poll(1):
+                continue
             tag, content = receiver.recv()
             if tag == "progress":
                 progress(*content)

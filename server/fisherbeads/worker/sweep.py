@@ -23,7 +23,7 @@ def deliver_owed(database: Database, queues: Queues) -> None:
     for lane, huey in queues.hueys.items():
         if huey.pending_count():
             continue
-        owed = select(JobRow.key).where(JobRow.state == "owed", JobRow.lane == lane)
+        owed = select(JobRow.key).where(jobs.ready(), JobRow.lane == lane)
         with database.read() as db:
             keys = db.scalars(owed.order_by(JobRow.id.desc()).limit(_DELIVERED_AT_ONCE)).all()
         for key in keys:
@@ -45,6 +45,8 @@ def find_new_work(database: Database) -> None:
 
 
 def fail(database: Database, job: JobRow, reason: str, final: bool = False) -> None:
+    if job.claim is None:
+        return
     with database.write() as db:
         catalog.lock_study(db, job.study_id)
         if job.kind == "assess":

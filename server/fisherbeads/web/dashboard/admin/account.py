@@ -4,7 +4,6 @@ from fastapi import APIRouter, Response
 
 from fisherbeads.accounts import logins, users
 from fisherbeads.db import audit
-from fisherbeads.db.tables import UserRow
 from fisherbeads.errors import InputError
 from fisherbeads.web.dashboard.access import LOGIN_COOKIE, Researcher, text_of
 
@@ -24,14 +23,14 @@ def change_password(visit: Researcher) -> Response:
     except InputError as error:
         return visit.page("account", 400, token=None, problem=str(error))
     with visit.database.write() as db:
-        users.set_password(db, db.get_one(UserRow, visit.user.id), password_hash)
-    return visit.go("/login")
+        cancelled = users.set_password(db, users.require_user(db, visit.user.email), password_hash)
+    return visit.go(f"/login?changed=1&cancelled={cancelled}")
 
 
 @router.post("/account/token")
 def renew_token(visit: Researcher) -> Response:
     with visit.database.write() as db:
-        user = db.get_one(UserRow, visit.user.id)
+        user = users.require_user(db, visit.user.email)
         if visit.text("revoke"):
             user.api_token_hash = None
             return visit.go("/dashboard/account", "Your API token no longer works.")

@@ -41,7 +41,9 @@ def front_door() -> Response:
 
 
 @router.api_route("/login", methods=["GET", "POST"])
-def log_in(request: Request, form: Form, next: str = "") -> Response:
+def log_in(
+    request: Request, form: Form, next: str = "", changed: bool = False, cancelled: int = 0
+) -> Response:
     database, email = services_of(request).database, text_of(form, "email")
     status, problem = 200, None
     if request.method == "POST":
@@ -53,7 +55,9 @@ def log_in(request: Request, form: Form, next: str = "") -> Response:
             status, problem = 429 if isinstance(error, logins.Throttled) else 400, str(error)
     with database.read() as db:
         anyone = users.any_user(db)
-    return render("dashboard/login.html", status, email=email, problem=problem, anyone=anyone)
+    notice = f"Your password is changed.{users.cancellation_notice(cancelled)}" if changed else ""
+    context = {"email": email, "problem": problem, "notice": notice, "anyone": anyone}
+    return render("dashboard/login.html", status, **context)
 
 
 @router.api_route("/join/{token}", methods=["GET", "POST"])
@@ -63,8 +67,9 @@ def join(request: Request, form: Form, token: str) -> Response:
         invitation = users.find_invitation(db, token)
         if invitation is None:
             raise HTTPException(404, "This link has been used, or has expired. Ask for a new one.")
-        if invitation.user_id:
-            email = db.get_one(UserRow, invitation.user_id).email
+        if known := users.invited_user(db, invitation):
+            email = known.email
+        cancels_others = bool(known and known.admin and users.unused_links(db) > 1)
     problem = None
     if request.method == "POST":
         try:
@@ -76,4 +81,6 @@ def join(request: Request, form: Form, token: str) -> Response:
         except InputError as error:
             problem = str(error)
     context = {"email": email, "problem": problem, "purpose": invitation.purpose}
-    return render("dashboard/join.html", 400 if problem else 200, **context)
+    return render(
+        "dashboard/join.html", 400 if problem else 200, cancels_others=cancels_others, **context
+    )

@@ -1,11 +1,9 @@
 """An administrator's page: accounts, invitations and the lab's log."""
 
 from fastapi import APIRouter, Response
-from sqlalchemy import delete, func, select
 
 from fisherbeads.accounts import users
 from fisherbeads.db import audit
-from fisherbeads.db.tables import AuditRow, InvitationRow, UserRow
 from fisherbeads.web.dashboard.access import Researcher, Visit
 from fisherbeads.web.dashboard.paging import Page, paged
 
@@ -15,10 +13,8 @@ _HERE = "/dashboard/lab"
 
 def _page(visit: Visit, link: str | None = None, page: int = 1) -> Response:
     with visit.database.read() as db:
-        accounts = db.scalars(select(UserRow).order_by(UserRow.email)).all()
-        unused = db.scalar(select(func.count()).select_from(InvitationRow))
-        own = select(AuditRow).where(AuditRow.study_id.is_(None)).order_by(AuditRow.id.desc())
-        log = paged(db, own, page)
+        accounts, unused = users.all_users(db), users.unused_links(db)
+        log = paged(db, audit.entries(None), page)
     return visit.page("lab", accounts=accounts, link=link, unused=unused, log=log)
 
 
@@ -39,7 +35,7 @@ def invite(visit: Researcher) -> Response:
 @router.post("/cancel-links")
 def cancel_links(visit: Researcher) -> Response:
     with visit.database.write() as db:
-        db.execute(delete(InvitationRow))
+        users.cancel_links(db, visit.user.email)
     return visit.go(_HERE, "The unused links no longer work.")
 
 
@@ -57,6 +53,6 @@ def disable(visit: Researcher) -> Response:
     change = "enabled" if visit.text("enable") else "disabled"
     with visit.database.write() as db:
         user = users.require_user(db, visit.text("email"))
-        users.set_disabled(db, user, change == "disabled")
+        cancelled = users.set_disabled(db, user, change == "disabled")
         audit.log(db, None, visit.user.email, f"{change} an account", user.email)
-    return visit.go(_HERE, f"{user.email} is {change}.")
+    return visit.go(_HERE, f"{user.email} is {change}.{users.cancellation_notice(cancelled)}")

@@ -1,10 +1,9 @@
 """A study's members, and its log."""
 
 from fastapi import APIRouter, Response
-from sqlalchemy import select
 
 from fisherbeads.accounts import members, users
-from fisherbeads.db.tables import AuditRow, UserRow
+from fisherbeads.db import audit
 from fisherbeads.web.dashboard.access import Member
 from fisherbeads.web.dashboard.paging import Page, paged
 
@@ -15,10 +14,8 @@ router = APIRouter()
 def team(visit: Member, page: Page = 1) -> Response:
     with visit.database.read() as db:
         current = members.members_of(db, visit.study.id)
-        active = db.scalars(select(UserRow).where(~UserRow.disabled).order_by(UserRow.email))
-        others = [user for user in active if user not in current]
-        entries = select(AuditRow).where(AuditRow.study_id == visit.study.id)
-        log = paged(db, entries.order_by(AuditRow.id.desc()), page)
+        others = [user for user in users.all_users(db) if not (user.disabled or user in current)]
+        log = paged(db, audit.entries(visit.study.id), page)
     return visit.page("team", members=current, others=others, log=log)
 
 

@@ -7,11 +7,12 @@ from pydantic import Field, ValidationError
 from starlette.datastructures import FormData
 
 from fisherbeads.api.planning_options import FEWEST_TO_RECOVER, MOST_TO_RECOVER, PowerOptions
+from fisherbeads.db import planning_runs
 from fisherbeads.errors import field_messages
 from fisherbeads.tasks.contract.step import Settings, Step
-from fisherbeads.web.dashboard.access import Member
-from fisherbeads.web.dashboard.forms import Form
-from fisherbeads.web.dashboard.results.reports import report_context
+from fisherbeads.web.dashboard.access import Member, StudyVisit
+from fisherbeads.web.dashboard.forms import Form, Problems
+from fisherbeads.web.dashboard.results.reports import KEPT_REPORTS, report_context
 
 router = APIRouter()
 
@@ -23,36 +24,85 @@ class RecoveryOptions(Settings):
     seed: int = Field(1, ge=0, le=2**32 - 1, title="Seed of the simulation")
 
 
+_OPTIONS: dict[str, type[Settings]] = {"recover": RecoveryOptions, "power": PowerOptions}
+
+
 @router.get("/planning")
 def planning(
-    visit: Member, kind: Literal["recover", "power"] = "recover", step: str = ""
+    visit: Member,
+    kind: Literal["recover", "power"] = "recover",
+    task: str = "",
+    step: str = "",
+    run: str = "",
 ) -> Response:
-    model = RecoveryOptions if kind == "recover" else PowerOptions
-    form, values, problems = Form(model), model().model_dump(), {}
-    steps = {candidate.name: candidate for candidate in visit.content.steps if candidate.models()}
-    context: dict[str, Any] = {"job": None}
-    if step in steps:
-        values = form.read(FormData(list(visit.request.query_params.multi_items())))
-        try:
-            options = model.model_validate(values).model_dump()
-            request = {"step": step, "version": visit.study.version, "options": options}
-            context = report_context(visit, kind, request, follows_data=False)
-        except ValidationError as error:
-            problems = field_messages(error)
-    fields = form.fields(values, problems)
-    offered = _choices(list(steps.values()))
-    for field in fields.children:
-        if field.name in offered:
-            field.widget, field.help, field.choices = "select", "", offered[field.name]
-    return visit.page("planning", kind=kind, steps=steps, chosen=step, fields=fields, **context)
+    """`task` chooses the form's step, the form sends `step` to start a run, and `run` shows one."""
+    if step in _steps(visit):
+        return _start(visit, kind, step)
+    if not run:
+        return _page(visit, kind, task, {})
+    with visit.database.read() as db:
+        found = [job for job in planning_runs.all_runs(db, visit.study.id) if job.key == run]
+    if not found:
+        return _page(visit, kind, task, {}, problem="That run was cancelled or removed.")
+    job = found[0]
+    context = report_context(visit, job.kind, job.request, follows_data=False)
+    return _page(visit, job.kind, job.request["step"], job.request["options"], **context)
 
 
-def _choices(steps: list[Step]) -> dict[str, dict[str, str]]:
-    """What the power form offers in place of free text."""
-    models = [(step, model) for step in steps for model in step.models() if model.parameters]
+@router.post("/planning/remove")
+def remove_run(visit: Member) -> Response:
+    with visit.database.write() as db:
+        planning_runs.remove(db, visit.study.id, visit.text("run"))
+    return visit.go(f"{visit.home}/planning", "The run is gone.")
+
+
+def _steps(visit: StudyVisit) -> dict[str, Step]:
+    return {step.name: step for step in visit.content.steps if step.models()}
+
+
+def _targets(step: Step) -> dict[str, str]:
+    """Each parameter with its model, so that no impossible pair can be chosen."""
+    models = sorted(step.models(), key=lambda model: model.name != step.default_model())
     return {
-        "model": {"": "The task's usual model"}
-        | {m.name: f"{s.title}: {m.name}" for s, m in models},
-        "parameter": {"": "The model's first"}
-        | {p.name: f"{s.title}: {p.title.lower()}" for s, m in models for p in m.parameters},
+        f"{model.name}:{parameter.name}": f"{model.name}: {parameter.title}"
+        for model in models
+        for parameter in model.parameters
     }
+
+
+def _start(visit: StudyVisit, kind: str, step: str) -> Response:
+    sent = FormData(list(visit.request.query_params.multi_items()))
+    values = Form(_OPTIONS[kind]).read(sent)
+    if ":" in values.get("parameter", ""):
+        values["model"], _, values["parameter"] = values["parameter"].rpartition(":")
+    try:
+        options = _OPTIONS[kind].model_validate(values).model_dump()
+    except ValidationError as error:
+        return _page(visit, kind, step, values, field_messages(error))
+    request = {"step": step, "version": visit.study.version, "options": options}
+    job = report_context(visit, kind, request, follows_data=False)["job"]
+    # To an address of its own, so that a reload does not start a cancelled run again.
+    return visit.go(f"{visit.home}/planning?run={job.key}")
+
+
+def _page(
+    visit: StudyVisit,
+    kind: str,
+    step: str,
+    given: dict[str, Any],
+    problems: Problems | None = None,
+    **context: Any,
+) -> Response:
+    steps = _steps(visit)
+    chosen = step if step in steps else next(iter(steps), "")
+    values = _OPTIONS[kind]().model_dump() | given
+    shown = [name for name in _OPTIONS[kind].model_fields if name != "model"]
+    fields = Form(_OPTIONS[kind], shown).fields(values, problems or {})
+    for field in fields.children:
+        if field.name == "parameter" and chosen:
+            field.widget, field.help, field.choices = "select", "", _targets(steps[chosen])
+            field.value = f"{values['model']}:{values['parameter']}"
+    with visit.database.read() as db:
+        runs = planning_runs.all_runs(db, visit.study.id)
+    context = {"job": None, "runs": runs, "kept": KEPT_REPORTS} | context
+    return visit.page("planning", kind=kind, steps=steps, chosen=chosen, fields=fields, **context)

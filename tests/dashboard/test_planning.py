@@ -1,0 +1,54 @@
+import re
+
+import pytest
+
+from fisherbeads.db import jobs
+from fisherbeads.db.tables import JobRow
+
+PAGE = "/dashboard/studies/study/planning"
+LARGE = {"kind": "recover", "step": "fisher", "people": 5_000, "seed": 1}
+
+
+def offered(page):
+    return re.findall(r'<option value="(\w+:\w+)"', page)
+
+
+def test_only_the_chosen_steps_parameters_are_offered(lab, researcher):
+    lab.add_study()
+    fisher, beads = (researcher.get(PAGE, kind="power", task=t).text for t in ("fisher", "beads"))
+    assert offered(fisher)[0].startswith("CINI:") and offered(beads)[0].startswith("HGF6:")
+    assert not set(offered(fisher)) & set(offered(beads))
+    assert not lab.all(JobRow)
+
+    typed = dict(re.findall(r'<input id="\w+" name="(\w+)"[^>]* value="([^"]*)"', beads))
+    choice = {"kind": "power", "step": "beads", "effect": "difference", "parameter": "HGF1:nu"}
+    page = researcher.get(PAGE, **typed | choice).text
+    (job,) = lab.all(JobRow)
+    assert job.request["options"].items() >= {"model": "HGF1", "parameter": "nu"}.items()
+    assert '"HGF1:nu" selected' in page
+
+
+def test_a_run_is_found_again_and_stays_cancelled(lab, researcher):
+    lab.add_study()
+    lab.add_study("other")
+    address = researcher.get(PAGE, **LARGE).url
+    (key,) = re.findall(r'href="\?run=(\w+)">Recovery, with 5,000', researcher.get(PAGE).text)
+    researcher.post("/dashboard/studies/other/planning/remove", run=key)
+    assert 'value="5000"' in researcher.get(PAGE, run=key).text
+    for _ in range(2):
+        assert researcher.post(f"{PAGE}/remove", run=key).is_success
+    assert "was cancelled" in researcher.get(address).text and not lab.all(JobRow)
+
+
+@pytest.mark.both_databases
+def test_a_studys_runs_take_turns_and_leave_room_for_others(lab, researcher):
+    for slug in ("study", "other"):
+        lab.add_study(slug)
+        for seed in (1, 2):
+            researcher.get(f"/dashboard/studies/{slug}/planning", **LARGE | {"seed": seed})
+    keys = [job.key for job in lab.all(JobRow)]
+    with lab.database.write() as db:
+        assert [bool(jobs.claim(db, key)) for key in keys] == [True, False, True, False]
+    researcher.post(f"{PAGE}/remove", run=keys[0])
+    with lab.database.write() as db:
+        assert jobs.claim(db, keys[1])
