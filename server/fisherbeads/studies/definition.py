@@ -29,6 +29,14 @@ def check_name(step_name: str) -> str:
     return f"{step_name}.check"
 
 
+def parts_of(step: Step) -> list[Step]:
+    """The step, after its comprehension check if it has one."""
+    if not (questions := list(step.comprehension_questions())):
+        return [step]
+    name, key = check_name(step.name), check_name(step.key)
+    return [ComprehensionStep(name=name, id=key, questions=questions), step]
+
+
 def _is_for(step: Step, condition: str | None) -> bool:
     return condition is None or not step.only_for or condition in step.only_for
 
@@ -105,15 +113,7 @@ class Study(Settings):
     @cached_property
     def parts(self) -> dict[str, Step]:
         """All that trials are stored under: the steps, and their comprehension checks."""
-        parts: dict[str, Step] = {}
-        for step in self.steps:
-            if questions := step.comprehension_questions():
-                name = check_name(step.name)
-                parts[name] = ComprehensionStep(
-                    name=name, id=check_name(step.key), questions=list(questions)
-                )
-            parts[step.name] = step
-        return parts
+        return {part.name: part for step in self.steps for part in parts_of(step)}
 
     def revised(self, **changes: Any) -> "Study":
         """A checked copy. `model_copy` would skip the checks, and keep the old `parts`."""

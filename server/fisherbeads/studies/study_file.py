@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from fisherbeads.errors import InputError, field_messages
 from fisherbeads.studies.definition import Study
+from fisherbeads.studies.identity import WORKED_OUT
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
@@ -26,7 +27,7 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 def dump(study: Study) -> str:
     return yaml.dump(
-        study.model_dump(mode="json"),
+        study.model_dump(mode="json", exclude={"steps": {"__all__": WORKED_OUT}}),
         Dumper=_Dumper,
         sort_keys=False,
         allow_unicode=True,

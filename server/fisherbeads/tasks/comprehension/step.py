@@ -1,11 +1,12 @@
 """The comprehension check that precedes a task. Each of its two tries is a trial."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field
 
+from fisherbeads.tasks.contract.spelling import is_correction, same_options
 from fisherbeads.tasks.contract.step import Answer, Answers, EarlyOutcome, Question, Row, Step
 
 TRIES = 2
@@ -48,5 +49,29 @@ class ComprehensionStep(Step):
         return [] if passed else super().pending(plan, answers)
 
     def early_outcome(self, answers: Answers) -> EarlyOutcome | None:
-        failures = sum(not answer["passed"] for answer in answers.values())
+        failures = sum(not self._passes(answer) for answer in answers.values())
         return "failed_comprehension" if failures == TRIES else None
+
+    def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
+        return (row | {"passed": self._passes(row)} for row in super().rows(plan, answers))
+
+    def _passes(self, answer: Row) -> bool:
+        """Unlike the stored verdict, this follows a corrected key."""
+        return bool(answer["choices"].split() == [str(q.correct) for q in self.questions])
+
+    def _with_rules_of(self, newest: Self) -> Self:
+        rekeyed = [_rekeyed(question, newest.questions) for question in self.questions]
+        return self.model_copy(update={"questions": rekeyed})
+
+    def rules(self) -> object:
+        return self.questions
+
+
+def _rekeyed(question: Question, newest: Sequence[Question]) -> Question:
+    """With the answer that is right now, if that question and answer were both there then."""
+    same = [now for now in newest if now.text == question.text]
+    for now in same or [now for now in newest if is_correction(question.text, now.text)]:
+        place = same_options(now.options, question.options).get(now.correct - 1)
+        if place is not None:
+            return question.model_copy(update={"correct": place + 1})
+    return question

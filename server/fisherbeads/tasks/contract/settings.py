@@ -1,7 +1,7 @@
 """What a researcher can set: the base class, and the kinds of text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -16,6 +16,8 @@ def _name(name: str) -> str:
 Name = Annotated[str, AfterValidator(_name)]
 Line = Annotated[str, Field(max_length=2_000)]
 Paragraphs = Annotated[str, Field(max_length=50_000, json_schema_extra={"widget": "paragraphs"})]
+# Where a setting is, such as ("items", 2, "options").
+Path = tuple[int | str, ...]
 
 
 class Settings(BaseModel):
@@ -29,6 +31,14 @@ class Settings(BaseModel):
         validate_default=True,
         field_title_generator=lambda name, _: name.replace("_", " ").capitalize(),
     )
+
+    def slips(self) -> Iterator[tuple[Path, str]]:
+        """Settings that work, but cannot be what was meant, each with advice.
+
+        They keep a form from being saved and a study from opening. Unlike a validator's errors,
+        they never keep a stored study from loading.
+        """
+        return iter(())
 
 
 def wording(defaults: Mapping[str, str]) -> Any:

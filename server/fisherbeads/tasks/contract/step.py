@@ -82,7 +82,7 @@ class Step(Settings):
     @property
     def key(self) -> str:
         """What results and columns hang on. It is the same in every version of the study."""
-        return self.id or (self.name if self.repeatable else self.task)
+        return self.id or self.name
 
     def length(self) -> int:
         """How many trials the plan has."""
@@ -134,6 +134,10 @@ class Step(Settings):
 
     def _with_rules_of(self, newest: Self) -> Self:
         return self.model_copy(update={name: value for name, value in newest if name == "flags"})
+
+    def rules(self) -> object:
+        """All that `judged_as` takes from this step. When it changes, results are owed again."""
+        return getattr(self, "flags", None)
 
     def for_sharing(self) -> Self:
         """The settings without anything that may not be published."""

@@ -1,14 +1,22 @@
 """One question of a questionnaire."""
 
+import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fisherbeads.tasks.contract.step import Line, Name, Settings
+from fisherbeads.tasks.contract.settings import Line, Name, Path, Settings
+from fisherbeads.tasks.questionnaire.options import numbers_of
 
 MAX_TEXT_LENGTH = 5_000
 Value = int | float | str | None
 Position = Annotated[int, Field(ge=1)]
+OptionValue = Annotated[float, Field(ge=-1e9, le=1e9)]
+ONE_PER_LINE = "This makes a single button. Put each answer on a line of its own"
+VALUES_HELP = (
+    "Such as  0 1 2 3. Left empty, numbered answers count as their numbers, and others from 1."
+)
 
 
 def _advanced(default: Any, title: str, description: str | None = None) -> Any:
@@ -35,6 +43,7 @@ class Item(Settings):
     after: int | None = Field(
         None, ge=0, title="Show after pasted item number", description="Left empty, it comes last."
     )
+    option_values: list[OptionValue] = _advanced([], "What each answer counts as", VALUES_HELP)
     reversed: bool = _advanced(False, "Score in reverse")
     subscales: list[Name] = _advanced([], "Subscales that it adds to, one per line")
     follows: Name | None = _advanced(None, "Follow-up to the item named")
@@ -58,6 +67,11 @@ class Item(Settings):
         if self.minimum is not None and not _within(self.minimum, None, self.maximum):
             raise ValueError("The smallest number is above the largest")
         return self
+
+    def slips(self) -> Iterator[tuple[Path, str]]:
+        # A single button that must be pressed, such as "I confirm", is fair.
+        if self.kind == "likert" and is_several(self.options):
+            yield ("options",), ONE_PER_LINE
 
     @property
     def _limits(self) -> tuple[float | None, float | None]:
@@ -85,10 +99,20 @@ class Item(Settings):
             return not isinstance(value, str) and _within(value, self.minimum, self.maximum)
         return isinstance(value, int) and 1 <= value <= len(self.options)
 
-    def points(self) -> tuple[int, ...]:
+    def numbers(self) -> list[float]:
+        """What each answer is reported as. Yes is 1 and no is 2, whatever their words."""
+        usual = [1, 2] if self.kind == "yes_no" else []
+        return numbers_of(self.options, self.option_values or usual)
+
+    def points(self) -> tuple[float, ...]:
         """What each answer adds to a score."""
-        points = (1, 0) if self.kind == "yes_no" else tuple(range(1, len(self.options) + 1))
+        points = (1, 0) if self.kind == "yes_no" else tuple(self.numbers())
         return points[::-1] if self.reversed else points
+
+
+def is_several(options: list[str]) -> bool:
+    """Whether the only answer looks like several that were typed on one line."""
+    return len(options) == 1 and re.search(r"[,;/|\t]|  |\d \d", options[0]) is not None
 
 
 def _within(value: float, low: float | None, high: float | None) -> bool:

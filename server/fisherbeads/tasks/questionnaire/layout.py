@@ -14,11 +14,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Layout:
+    # By the name that answers are stored under. Everything else goes by `Item.name`, which differs
+    # once the item has been renamed or moved.
     items: dict[str, Item]
     pages: list[list[Item]]
     scales: dict[str, list[str]]  # item names by score
-    points: dict[str, tuple[int, ...]]  # what each answer to a scored item adds
+    points: dict[str, tuple[float, ...]]  # what each answer to a scored item adds
     single_items: list[Item]  # reported as they are, being part of no score
+    unseen: frozenset[str] = frozenset()  # items of a score that were added after this version
 
 
 def lay_out(step: "QuestionnaireStep", scale: Instrument) -> Layout:
@@ -27,12 +30,7 @@ def lay_out(step: "QuestionnaireStep", scale: Instrument) -> Layout:
     own = step.options or list(scale.options) or yes_no
     usual = {"likert": own, "yes_no": own if scale.kind == "yes_no" else yes_no, "choice": []}
     pasted = list(_pasted_items(step, scale, own))
-    added = [
-        item.model_copy(
-            update={"options": (item.options or usual[item.kind]) if item.kind in usual else []}
-        )
-        for item in step.items
-    ]
+    added = [_with_options(item, usual.get(item.kind), step.option_values) for item in step.items]
     blocks = _blocks(pasted, added, len(step.wording))
     items = {item.name: item for block in blocks for item in block}
 
@@ -66,6 +64,15 @@ def lay_out(step: "QuestionnaireStep", scale: Instrument) -> Layout:
     return Layout(items, pages, dict(scales), points, singles)
 
 
+def _with_options(item: Item, usual: list[str] | None, usual_values: list[float]) -> Item:
+    if usual is None:
+        return item.model_copy(update={"options": [], "option_values": []})
+    if item.options:
+        return item
+    values = item.option_values or (usual_values if item.kind == "likert" else [])
+    return item.model_copy(update={"options": usual, "option_values": values})
+
+
 def _pasted_items(
     step: "QuestionnaireStep", scale: Instrument, options: list[str]
 ) -> Iterator[Item]:
@@ -78,6 +85,7 @@ def _pasted_items(
             text=text,
             kind=scale.kind,
             options=options,
+            option_values=step.option_values,
             reversed=number in scale.reversed,
             subscales=list(dict.fromkeys(["total", *subscales, *grand])),
         )
@@ -101,6 +109,12 @@ def _blocks(pasted: list[Item], added: list[Item], pasted_count: int) -> list[li
             raise ValueError(f"Two items are named {item.name}")
         if max([*item.passing, *item.screen_out], default=0) > len(item.options):
             raise ValueError(f"{item.name} has only {len(item.options)} answers")
+        if len(item.option_values) not in (0, len(item.options)):
+            raise ValueError(
+                f"{item.name} has {len(item.options)} answers, but {len(item.option_values)} values"
+            )
+        if item.option_values and item.kind == "yes_no":
+            raise ValueError(f"{item.name} is a yes/no item, whose answers take no values")
         if item.follows is None:
             after = pasted_count if item.after is None else item.after
             block_of[item.name] = []

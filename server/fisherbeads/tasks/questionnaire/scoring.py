@@ -18,7 +18,8 @@ def assess(step: QuestionnaireStep, rows: Sequence[Row]) -> Assessment:
     for score, names in step.layout.scales.items():
         # An unopened follow-up has no row, and adds nothing. A skipped item voids the score.
         points = [by_item[name]["points"] for name in names if name in by_item]
-        measures[score] = None if None in points else sum(points)
+        complete = None not in points and step.layout.unseen.isdisjoint(names)
+        measures[score] = sum(points) if complete else None
     categories = step.categories()
     for item in step.layout.single_items:
         row = by_item.get(item.name, {})
@@ -27,7 +28,8 @@ def assess(step: QuestionnaireStep, rows: Sequence[Row]) -> Assessment:
 
 
 def _straight_line(step: QuestionnaireStep, by_item: dict[str, Row]) -> list[Flag]:
-    items = [step.layout.items[name] for name in step.layout.points if name in by_item]
+    scored = step.layout.points.keys() & by_item.keys()
+    items = [item for item in step.layout.items.values() if item.name in scored]
     answers = {by_item[item.name]["response"] for item in items}
     both_directions = len({item.reversed for item in items}) == 2
     if len(items) < STRAIGHT_LINE_ITEMS or not both_directions or len(answers - {None}) != 1:
@@ -51,7 +53,7 @@ def respond(step: QuestionnaireStep, plan: Sequence[Row], seed: int, group: int)
     return answers
 
 
-def _value(item: Item, points: Sequence[int] | None, trait: float, random: Random) -> Value:
+def _value(item: Item, points: Sequence[float] | None, trait: float, random: Random) -> Value:
     if item.kind == "text":
         return "A simulated answer"
     if item.kind == "number":

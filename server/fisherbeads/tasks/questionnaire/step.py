@@ -6,9 +6,11 @@ from functools import cached_property
 from random import Random
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from fisherbeads.tasks.contract.markdown import to_html
+from fisherbeads.tasks.contract.settings import Path
 from fisherbeads.tasks.contract.step import (
     Answer,
     Answers,
@@ -21,7 +23,16 @@ from fisherbeads.tasks.contract.step import (
     wording,
 )
 from fisherbeads.tasks.questionnaire.instruments import INSTRUMENTS, Instrument
-from fisherbeads.tasks.questionnaire.item import Item, Position, Value
+from fisherbeads.tasks.questionnaire.item import (
+    ONE_PER_LINE,
+    VALUES_HELP,
+    Item,
+    OptionValue,
+    Position,
+    Value,
+    is_several,
+)
+from fisherbeads.tasks.questionnaire.judging import judged_layout
 from fisherbeads.tasks.questionnaire.layout import Layout, lay_out
 from fisherbeads.tasks.questionnaire.wording import TEXTS
 
@@ -30,6 +41,20 @@ _NUMBERING = re.compile(r"^\(?(\d+)(?:[.):]\s+|\t\s*)")
 _SHOWN = {"name", "text", "kind", "options", "required", "minimum", "maximum"}
 # Made here because the class has a field that is also called `wording`.
 _DEFAULT_TEXTS = wording(TEXTS)
+
+
+def _wrapped_line(lines: list[str]) -> str | None:
+    """Advice, if a line among numbered ones has no number."""
+    numbers = [int(found[1]) for line in lines if (found := _NUMBERING.match(line))]
+    if len(numbers) < 2 or numbers != list(range(1, len(numbers) + 1)):
+        return None
+    advice = (
+        f"Line {place} (“{line[:40]}”) has no number, and would become an item. "
+        "Join it to the line above, or remove it"
+        for place, line in enumerate(lines, 1)
+        if not _NUMBERING.match(line)
+    )
+    return next(advice, None)
 
 
 class PageAnswer(Answer):
@@ -44,7 +69,7 @@ class QuestionnaireStep(Step):
     columns: ClassVar = {
         "page": "The page that held the item, from 1",
         "item": "The item's short name. Pasted items are item1, item2, ...",
-        "response": "The number of the chosen answer (yes is 1, no is 2), or the typed number",
+        "response": "The chosen answer's value (yes is 1, no is 2), or the typed number",
         "label": "The chosen answer in words",
         "text": "The typed text",
         "points": "What the answer adds to a score, after any reversal",
@@ -70,6 +95,12 @@ class QuestionnaireStep(Step):
         title="Answers to the pasted items, one per line",
         description="Leave empty for the usual ones. For AQ-50, agreement comes first; "
         "for yes/no scales, yes does.",
+    )
+    option_values: list[OptionValue] = Field(
+        [],
+        title="Custom only: what each answer counts as",
+        json_schema_extra={"only_if": ["instrument", "custom"]},
+        description=VALUES_HELP,
     )
     rating_wording: list[Line] = Field(
         [],
@@ -97,6 +128,9 @@ class QuestionnaireStep(Step):
         "items, the Likert ones among these make up the total.",
     )
     texts: Annotated[dict[str, Paragraphs], _DEFAULT_TEXTS] = Field({}, title="Wording")
+    # Both are worked out when the study is saved. An item that is not listed has its name as id.
+    item_ids: SkipJsonSchema[dict[str, str]] = Field({})
+    dropped_checks: SkipJsonSchema[dict[str, Item]] = Field({})
 
     @field_validator("wording")
     @classmethod
@@ -112,14 +146,14 @@ class QuestionnaireStep(Step):
         if published and lines and len(lines) != published.length:
             raise ValueError(
                 f"{info.data['instrument']} has {published.length} items, but {len(lines)} were "
-                "pasted. Each item needs one line of its own"
+                f"pasted. {_wrapped_line(lines) or 'Each item needs one line of its own'}"
             )
         return lines
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.instrument != "custom" and (self.reversed or self.subscales):
-            raise ValueError(f"{self.instrument} has its own reversed items and subscales")
+        if self.instrument != "custom" and (self.reversed or self.subscales or self.option_values):
+            raise ValueError(f"{self.instrument} has its own values, reversed items and subscales")
         scale = self._scale
         named = [*self.reversed, *(n for numbers in self.subscales.values() for n in numbers)]
         if max(named, default=0) > len(self.wording):
@@ -146,6 +180,15 @@ class QuestionnaireStep(Step):
     @cached_property
     def layout(self) -> Layout:
         return lay_out(self, self._scale)
+
+    def item_id(self, name: str) -> str:
+        return self.item_ids.get(name, name)
+
+    def slips(self) -> Iterator[tuple[Path, str]]:
+        if wrapped := _wrapped_line(self.wording):
+            yield ("wording",), wrapped
+        if is_several(self.options) or (len(self.options) == 1 and self.wording):
+            yield ("options",), ONE_PER_LINE
 
     def label(self) -> str:
         return self.title if self.instrument == "custom" else self.instrument
@@ -181,44 +224,19 @@ class QuestionnaireStep(Step):
         return shown | {"introduction_html": to_html(self.introduction)}
 
     def _with_rules_of(self, newest: Self) -> Self:
-        """An item takes its new key wherever its wording, or else its name, is still there."""
-        if self.instrument != newest.instrument:
-            return self
-        now = {
-            old: newest.wording.index(text) + 1 if text in newest.wording else None
-            for old, text in enumerate(self.wording, 1)
-        }
-        if newest.wording == self.wording:
-            now = {number: number for number in now}
+        if newest.missing():
+            return self  # emptied on the way to being pasted again
+        judged = self.model_copy()
+        judged.layout = judged_layout(self, newest)
+        return judged
 
-        def rekeyed(old_numbers: Sequence[int], new_numbers: Sequence[int]) -> list[int]:
-            return [n for n in now if (now[n] in new_numbers if now[n] else n in old_numbers)]
-
-        subscales = {
-            name: numbers
-            for name in self.subscales | newest.subscales
-            if (numbers := rekeyed(self.subscales.get(name, ()), newest.subscales.get(name, ())))
-        }
-        keys = {
-            (item.name, item.kind): item.model_dump(include={"reversed", "subscales"})
-            for item in newest.items
-        }
-        rules = {
-            "reversed": rekeyed(self.reversed, newest.reversed),
-            "subscales": subscales,
-            "items": [
-                item.model_dump() | keys.get((item.name, item.kind), {}) for item in self.items
-            ],
-        }
-        try:
-            return self.model_validate(self.model_dump() | rules)
-        except ValidationError:
-            return self  # the new rules do not fit the old items
+    def rules(self) -> object:
+        return self.item_ids, self.layout.items, self.layout.scales, self.layout.points
 
     def for_sharing(self) -> Self:
         """A published scale's wording is not ours to pass on."""
         unworded: Row = {} if self.instrument == "custom" else {"wording": [], "rating_wording": []}
-        return self.model_copy(update=unworded)
+        return self.model_copy(update=unworded | {"dropped_checks": {}})
 
     def plan_for_browser(self, plan: list[Row]) -> list[Row]:
         return [
@@ -273,12 +291,14 @@ class QuestionnaireStep(Step):
     def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
         for index, answer in sorted(answers.items()):
             for name, value in answer["values"].items():
-                item, points = self.layout.items[name], self.layout.points.get(name)
+                item = self.layout.items[name]
+                points, chosen = self.layout.points.get(item.name), value and item.options
+                number = item.numbers()[value - 1] if chosen else value
                 yield {
                     "page": index + 1,
-                    "item": name,
-                    "response": None if item.kind == "text" else value,
-                    "label": item.options[value - 1] if value and item.options else None,
+                    "item": item.name,
+                    "response": None if item.kind == "text" else number,
+                    "label": item.options[value - 1] if chosen else None,
                     "text": value if item.kind == "text" else None,
                     "points": points[value - 1] if value and points else None,
                     "rt_ms": answer["rt_ms"],

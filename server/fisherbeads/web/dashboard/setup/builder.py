@@ -32,7 +32,11 @@ def revised(visit: StudyVisit, **changes: Any) -> Study:
 
 def save(visit: StudyVisit, content: Study, what: str) -> None:
     with visit.database.write() as db:
-        catalog.edit_study(db, visit.study.id, content, visit.number("version"))
+        if catalog.lock_study(db, visit.study.id).version != visit.number("version"):
+            raise InputError(
+                "The study was changed in another window. Save again to overwrite that change."
+            )
+        catalog.edit_study(db, visit.study.id, content)
         visit.log(db, "edited the study", what)
 
 
