@@ -90,7 +90,7 @@ def _match_steps(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Keys by step name: those that are certain, and those that are only likely."""
     keys: dict[str, str] = {}
-    ever = [own[-1] for own in reversed(forms.values())]
+    ever = [own[-1] for own in reversed([*forms.values()])]
 
     def take(candidates: Sequence[Step], same: Callable[[Step, Step], object]) -> None:
         for new in steps:

@@ -108,6 +108,18 @@ class Step(Settings):
         """The trials still to be answered. The step is finished when there are none."""
         return [index for index in range(len(plan)) if index not in answers]
 
+    def may_end(self, index: int, values: Row) -> bool:
+        """Whether this accepted answer can be the step's last, so that results are owed."""
+        return index == self.length() - 1
+
+    def max_bonus(self) -> int:
+        """The most that one person can earn, in pence or cents."""
+        return 0
+
+    def bonus(self, plan: Sequence[Row], answers: Answers, seed: int) -> int:
+        """What these answers earn, in pence or cents. `seed` is the session's."""
+        return 0
+
     def early_outcome(self, answers: Answers) -> EarlyOutcome | None:
         """The outcome with which these answers end the session, if they do."""
         return None
