@@ -3,7 +3,7 @@
 /** @import { Stage } from "./stage.js" */
 /** @import { DeviceKind, Study } from "./types.js" */
 import { confirmed } from "./confirm.js";
-import { measureRefreshHz } from "./frames.js";
+import { refreshHz } from "./frames.js";
 import { fill, paragraphs } from "./text.js";
 
 const NARROWEST_TABLET = 600;
@@ -19,14 +19,13 @@ function deviceKind() {
   return Math.min(screen.width, screen.height) < NARROWEST_TABLET ? "phone" : "tablet";
 }
 
-export async function describeDevice() {
-  const refresh_hz = await measureRefreshHz();
+export function describeDevice() {
   return {
     kind: deviceKind(),
     width: innerWidth,
     height: innerHeight,
     pixel_ratio: devicePixelRatio,
-    refresh_hz,
+    refresh_hz: refreshHz(),
     automated: Boolean(navigator.webdriver),
   };
 }

@@ -3,12 +3,17 @@
 /** @import { Enrolment } from "./types.js" */
 import { post } from "./api.js";
 import { describeDevice } from "./device.js";
+import { measureRefreshHz } from "./frames.js";
 import { Outbox } from "./outbox.js";
 import * as storage from "./storage.js";
 
 const STUDY_PATH = location.pathname.replace(/\/$/, "");
 const SECRET_KEY = `browser ${STUDY_PATH}`;
 const TOKEN_KEY = `token ${STUDY_PATH}${location.search}`;
+
+export function linkParameters() {
+  return Object.fromEntries(new URLSearchParams(location.search));
+}
 
 function browserSecret() {
   if (!storage.read(SECRET_KEY)) {
@@ -23,14 +28,14 @@ function browserSecret() {
  * @returns {Promise<Enrolment>}
  */
 export async function enrol(onBusy) {
-  const [device] = await Promise.all([describeDevice(), Outbox.sendLeftovers()]);
+  await Promise.all([measureRefreshHz(), Outbox.sendLeftovers()]);
   const enrolment = await post(
     `${STUDY_PATH}/enrol`,
     {
-      parameters: Object.fromEntries(new URLSearchParams(location.search)),
+      parameters: linkParameters(),
       browser: browserSecret(),
       token: storage.read(TOKEN_KEY),
-      device,
+      device: describeDevice(),
     },
     { onRetry: (_, status) => status === 429 && onBusy() },
   );

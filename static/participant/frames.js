@@ -50,7 +50,6 @@ export function refreshHz() {
 export async function measureRefreshHz() {
   const givenUp = new Promise((resolve) => setTimeout(resolve, 1000));
   await Promise.race([skipFrames(FRAMES_TO_MEASURE), givenUp]);
-  return refreshHz();
 }
 
 /**

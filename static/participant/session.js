@@ -4,17 +4,17 @@
 import { post, Refusal } from "./api.js";
 import { confirmed } from "./confirm.js";
 import { askConsent } from "./consent.js";
-import { checkDevice, offerFullscreen } from "./device.js";
+import { checkDevice, describeDevice, offerFullscreen } from "./device.js";
 import { dropDraft } from "./draft.js";
 import { showEnding } from "./ending.js";
-import { onOpenedElsewhere } from "./enrol.js";
+import { linkParameters, onOpenedElsewhere } from "./enrol.js";
 import { report } from "./errors.js";
 import { Header } from "./header.js";
 import { showFailure, showRefusal, showTakenOver } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { Stage } from "./stage.js";
 import { loadTask, runStep } from "./step.js";
-import { contactLine, paragraphs, prose } from "./text.js";
+import { contactLine, moneyOf, paragraphs, prose } from "./text.js";
 
 /** Thrown out of a step when the server says that its answers have ended the session. */
 class EndedEarly extends Error {
@@ -85,7 +85,8 @@ export class Session {
     if (!suitable) return this.#leave("unsuitable_device");
     if (!this.#consented) {
       if (!(await askConsent(this.#stage, this.#study))) return this.#leave("no_consent");
-      Object.assign(this.#enrolment, await this.#waitFor(this.#post("consent")));
+      const arrival = { parameters: linkParameters(), device: describeDevice() };
+      Object.assign(this.#enrolment, await this.#waitFor(this.#post("consent", arrival)));
       this.#consented = true;
       this.#header.offerWithdrawal(true);
     }
@@ -120,6 +121,7 @@ export class Session {
         {
           stage: this.#stage,
           texts: this.#study.texts,
+          money: moneyOf(this.#study),
           session,
           seenElsewhere: seen_elsewhere,
           save: (trial) => this.#outbox.add(trial),

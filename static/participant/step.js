@@ -1,7 +1,7 @@
 // Taking a person through one step: instructions and check, or a welcome back, and then its trials.
 
 /** @import { Stage } from "./stage.js" */
-/** @import { Pending, Step, Task, Texts, Trial } from "./types.js" */
+/** @import { Money, Pending, Step, Task, Texts, Trial } from "./types.js" */
 import { loadStylesheet } from "./dom.js";
 import { dropDraft, keepDraft } from "./draft.js";
 import { Instructions } from "./instructions.js";
@@ -12,6 +12,7 @@ import { Watch } from "./watch.js";
  * @typedef {object} Host What a step needs from its session.
  * @property {Stage} stage
  * @property {Texts} texts
+ * @property {Money} money
  * @property {string} session
  * @property {boolean} seenElsewhere Whether another browser may have shown the next trial.
  * @property {(trial: Trial) => void} save
@@ -36,10 +37,10 @@ export async function loadTask(step) {
  * @param {Pending} owed
  */
 export async function runStep(host, task, { name, settings, plan, check }, owed) {
-  const { stage, texts, checkpoint } = host;
+  const { stage, texts, money, checkpoint } = host;
   const pending = owed[name] ?? [];
   const tries = (check && owed[check.name]) ?? [];
-  const instructions = new Instructions(stage, texts, task.instructions?.(settings) ?? []);
+  const instructions = new Instructions(stage, texts, task.instructions?.(settings, money) ?? []);
   // The trial that was last begun. Meeting it again means that the page was reloaded during it.
   const begunKey = `begun ${host.session} ${name}`;
   /** @param {number} next */
@@ -63,6 +64,7 @@ export async function runStep(host, task, { name, settings, plan, check }, owed)
     stage,
     settings,
     texts,
+    money,
     plan,
     pending,
     checkpoint,

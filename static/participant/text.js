@@ -1,6 +1,6 @@
 // Turning a study's wording into what is shown.
 
-/** @import { Study } from "./types.js" */
+/** @import { Money, Study } from "./types.js" */
 import { html } from "./dom.js";
 
 /**
@@ -31,4 +31,15 @@ export function prose(rendered) {
 /** @param {Study} study */
 export function contactLine({ contact, texts }) {
   return contact && html("p", { class: "aside" }, fill(texts.contact_line, { contact }));
+}
+
+/**
+ * @param {Study} study
+ * @returns {Money}
+ */
+export function moneyOf({ language, currency }) {
+  /** @type {Intl.NumberFormatOptions} */
+  const style = { style: "currency", currency, currencyDisplay: "narrowSymbol" };
+  // The language alone: the browser throws for a region or variant that it cannot parse.
+  return (amount) => (amount / 100).toLocaleString(language.split("-")[0], style);
 }

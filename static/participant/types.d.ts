@@ -5,6 +5,8 @@ import type { Watch } from "./watch.js";
 
 export type Texts = Record<string, string>;
 export type Answer = Record<string, unknown>;
+/** Pence or cents, as the study's language writes them. */
+export type Money = (amount: number) => string;
 export type DeviceKind = "desktop" | "tablet" | "phone";
 
 export interface Study {
@@ -16,6 +18,8 @@ export interface Study {
   devices: DeviceKind[];
   fullscreen: boolean;
   minutes: number;
+  language: string;
+  currency: string;
 }
 
 export interface Question {
@@ -38,6 +42,8 @@ export interface Ending {
   code: string | null;
   redirect: string | null;
   erased: boolean;
+  kept_earlier: boolean;
+  bonus: string | null;
 }
 
 export interface Enrolment {
@@ -46,6 +52,8 @@ export interface Enrolment {
   kind: "real" | "preview" | "simulated";
   anonymous: boolean;
   consented: boolean;
+  /** Whether this person has data from an earlier wave. */
+  earlier: boolean;
   seen_elsewhere: boolean;
   study: Study;
   steps: Step[];
@@ -78,6 +86,7 @@ export interface Context<Settings, Shown> {
   settings: Settings;
   /** The study's own wording. The task's is in its settings. */
   texts: Texts;
+  money: Money;
   plan: Shown[];
   pending: number[];
   /** Call as a trial begins, to note the conditions under which it is seen. */
@@ -94,7 +103,7 @@ export interface Context<Settings, Shown> {
 
 export interface Task {
   stylesheet: URL;
-  instructions?(settings: unknown): Page[];
+  instructions?(settings: unknown, money: Money): Page[];
   /** How much is done before a trial, from 0 to 1, if that is not its share of the plan. */
   progress?(plan: unknown[], index: number): number;
   run(context: Context<unknown, unknown>): Promise<void>;

@@ -22,6 +22,9 @@ else:
 # Trials by part, in the order in which a session meets the parts.
 Plan = dict[str, list[Row]]
 Device = Literal["desktop", "tablet", "phone"]
+Currency = Literal["GBP", "USD", "EUR"]
+
+_SYMBOLS = {"GBP": "£", "USD": "$", "EUR": "€"}
 
 
 def check_name(step_name: str) -> str:
@@ -64,6 +67,11 @@ class Study(Settings):
     fullscreen: bool = Field(True, title="Ask for full screen")
     failed_checks: int = Field(
         1, ge=1, title="Failed attention checks that exclude a person from analyses"
+    )
+    currency: Currency = Field(
+        "GBP",
+        title="Currency of bonuses",
+        description="On Prolific, it must be your workspace's.",
     )
     recruiting: Recruiting = Field(Recruiting(), title="Recruiting")
     conditions: list[Name] = Field([], max_length=20)
@@ -137,6 +145,10 @@ class Study(Settings):
     def plan(self, order: list[str], seed: int) -> Plan:
         names = self.parts_in(order)
         return {name: self.parts[name].plan(Random(f"{seed} {name}")) for name in names}
+
+    def money(self, amount: int) -> str:
+        """Pence or cents as people write them: £1.20."""
+        return f"{_SYMBOLS[self.currency]}{amount // 100:,}.{amount % 100:02}"
 
     def minutes(self) -> int:
         """How long a typical person takes, in the longest condition."""

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from typing import Any
 
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import OUTCOMES, Codes, Recruiting
@@ -34,6 +35,18 @@ def _analogue_beads() -> Step:
     return BeadsStep(majority=85, scale="analogue", memory_aid=False, sequences=ANALOGUE_SEQUENCES)
 
 
+def _twelve_draws(**settings: Any) -> Step:
+    """One sequence says little about a person's cost and noise."""
+    sets = [{"count": 6, "length": 20, "majority": majority} for majority in (85, 60)]
+    return DrawsStep.model_validate({"drawn": sets, "shuffle": True} | settings)
+
+
+def _costly_draws() -> Step:
+    # The endowment covers every bead and the wrong jar, so that each always costs its full price.
+    incentive = {"endowment": 70, "price": 1, "penalty": 50, "paid_sequences": 3}
+    return _twelve_draws(incentive=incentive)
+
+
 def _diagnosis_question() -> Step:
     item = Item(
         name="diagnosis",
@@ -60,6 +73,8 @@ def _published(instrument: str) -> Callable[[], Step]:
 STEP_PRESETS: dict[str, tuple[str, Callable[[], Step]]] = {
     **{name: (task.title, task) for name, task in TASKS.items()},
     "beads-analogue": ("Beads task, analogue scale", _analogue_beads),
+    "beads-draws": ("Draws to decision, twelve sequences at 85:15 and 60:40", _twelve_draws),
+    "beads-costly": ("Draws to decision, with a price for each bead", _costly_draws),
     **{name: (scale.title, _published(name)) for name, scale in INSTRUMENTS.items()},
     "diagnosis": ("Autism diagnosis question", _diagnosis_question),
 }
@@ -68,7 +83,8 @@ PRESETS: dict[str, tuple[str, list[Callable[[], Step]]]] = {
     "fisher": ("Fisher task: 11 practice trials and 130 trials", [FisherStep]),
     "beads-likert": ("Beads task: four sequences, rated from 1 to 7", [BeadsStep]),
     "beads-analogue": ("Beads task: one sequence, rated on a sliding scale", [_analogue_beads]),
-    "beads-draws": ("Beads task: draws to decision", [DrawsStep]),
+    "beads-draws": ("Beads task: draws to decision, at 85:15 and 60:40", [_twelve_draws]),
+    "beads-costly": ("Beads task: draws to decision, with a price and a bonus", [_costly_draws]),
     "both": ("Fisher task and beads task (1 to 7)", [FisherStep, BeadsStep]),
 }
 

@@ -1,29 +1,48 @@
 // The beads task's screens: a rating after every bead.
 
-/** @import { Context } from "../../participant/types.js" */
-/** @import { Controls, JarSettings, Shown } from "./table.js" */
-import { analogue, likert } from "./scales.js";
-import { jarInstructions, runBead } from "./table.js";
+/** @import { Context, Money } from "../../participant/types.js" */
+/** @import { JarSettings, Shown } from "./table.js" */
+import { fill } from "../../participant/text.js";
+import { bonusPage } from "./bonus.js";
+import { landmarks, rating } from "./scales.js";
+import { examplePage, jarInstructions, runBead } from "./table.js";
 
 export { stylesheet } from "./table.js";
 
-/** @typedef {JarSettings & {scale: "likert" | "analogue"}} Settings */
+/** @typedef {JarSettings & {scale: "likert" | "analogue", incentive: {prize: number}}} Settings */
 
-const SCALES = { likert, analogue };
+/**
+ * What some ratings earn, by the rule with which the server computes the bonus.
+ * @param {Settings} settings
+ * @param {Money} money
+ */
+function scoringRule({ texts, scale, incentive: { prize }, paid }, money) {
+  const rows = landmarks(scale, texts).map(({ label, blue }) => [
+    label,
+    ...[blue, 1 - blue].map((error) => money(prize * (1 - error ** 2))),
+  ]);
+  const headings = [texts.bonus_table_answer, texts.bonus_table_red, texts.bonus_table_blue];
+  const text = fill(texts.instructions_bonus, { paid, prize: money(prize) });
+  return bonusPage(texts, text, headings, rows);
+}
 
-/** @param {Settings} settings */
-export function instructions(settings) {
-  const { texts, scale } = settings;
-  const example = SCALES[scale](texts, () => {});
-  return jarInstructions(settings, texts[`instructions_${scale}`], example);
+/**
+ * @param {Settings} settings
+ * @param {Money} money
+ */
+export function instructions(settings, money) {
+  const { texts, scale, paid } = settings;
+  return [
+    ...jarInstructions(settings),
+    examplePage(texts, texts[`instructions_${scale}`], rating(scale, texts, texts.question)),
+    ...(paid ? [scoringRule(settings, money)] : []),
+  ];
 }
 
 /** @param {Context<Settings, Shown>} context */
 export async function run(context) {
   const { texts, scale } = context.settings;
-  /** @type {Controls<number>} */
-  const controls = (onAnswer) => SCALES[scale](texts, onAnswer);
   for (const index of context.pending) {
-    await runBead(context, index, { question: texts.question, controls, field: "response" });
+    await runBead(context, index, [rating(scale, texts, texts.question)]);
   }
 }

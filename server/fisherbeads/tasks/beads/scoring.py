@@ -13,9 +13,10 @@ from fisherbeads.modeling.engine import Engine
 from fisherbeads.modeling.records import Model
 from fisherbeads.tasks.beads import equations, ratings, rounding
 from fisherbeads.tasks.beads.flags import raise_flags
+from fisherbeads.tasks.beads.jars import SCALE_POINTS
 from fisherbeads.tasks.beads.measures import measure, rated_sequences
 from fisherbeads.tasks.beads.models import DEFAULT_MODEL, MODELS, PARAMETERS, PHI
-from fisherbeads.tasks.beads.step import LIKERT_SEQUENCES, SCALE_POINTS, BeadSequence, BeadsStep
+from fisherbeads.tasks.beads.step import LIKERT_SEQUENCES, BeadSequence, BeadsStep
 from fisherbeads.tasks.contract.assessment import Chart, Fit, Flag, Series
 from fisherbeads.tasks.contract.modelled import ModelledTask, coordinates, unfitted
 from fisherbeads.tasks.contract.pace import paced

@@ -1,15 +1,28 @@
 """The beads task's settings, trial plan and answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from fisherbeads.tasks.beads.columns import COLUMNS
+from fisherbeads.tasks.beads.jars import (
+    BEAD_COLUMNS,
+    DrawnSets,
+    FixedSequence,
+    JarsStep,
+    Majority,
+    MemoryAid,
+    Money,
+    Scale,
+    Shuffle,
+    rating_of,
+    scale_in_words,
+)
 from fisherbeads.tasks.beads.wording import QUESTIONS, TEXTS
 from fisherbeads.tasks.contract.step import (
-    InstructedStep,
+    Answers,
     Name,
     Paragraphs,
     Question,
@@ -20,26 +33,8 @@ from fisherbeads.tasks.contract.step import (
 )
 from fisherbeads.tasks.contract.thresholds import RatingThresholds, Share
 
-SCALE_POINTS = {"likert": 7, "analogue": 100}
-BEAD_COLUMNS = {
-    "sequence": "Position of the sequence in the session, from 1",
-    "trial": "Position of the bead in its sequence, from 1",
-    "bead": "1 for a blue bead, 0 for a red one",
-}
 
-Beads = Annotated[
-    str,
-    Field(pattern=r"^[01]{1,500}$", title="Beads", description="1 for blue and 0 for red."),
-]
-Majority = Annotated[
-    int,
-    Field(ge=51, le=99, title="Jar ratio", description="Beads of a jar's main colour, out of 100."),
-]
-MemoryAid = Annotated[bool, Field(title="Memory aid: keep earlier beads visible")]
-
-
-class BeadSequence(Settings):
-    beads: Beads
+class BeadSequence(FixedSequence):
     jar_change: bool = Field(False, title="The jar seems to change (no final certainty)")
 
 
@@ -70,7 +65,17 @@ class BeadsAnswer(WatchedAnswer):
     )
 
 
-class BeadsStep(InstructedStep):
+class RatingIncentive(Settings):
+    prize: Money = Field(
+        0,
+        title="Prize for a rating (pence or cents)",
+        description="0 for no bonus. A rating earns the prize × (1 − its squared distance from "
+        "the true jar), so that people earn most by saying what they believe.",
+    )
+    paid_ratings: int = Field(3, ge=1, title="Ratings that are paid, picked at random")
+
+
+class BeadsStep(JarsStep):
     title = "Beads task"
     answer_type = BeadsAnswer
     file_columns = COLUMNS
@@ -82,37 +87,50 @@ class BeadsStep(InstructedStep):
     task: Literal["beads"] = "beads"
     name: Name = Field("beads", title="Short name")
     majority: Majority = 80
-    scale: Literal["likert", "analogue"] = Field("likert", title="Answer scale")
+    scale: Scale = Field("likert", title="Answer scale")
     memory_aid: MemoryAid = True
-    shuffle: bool = Field(True, title="Show the sequences in random order")
-    sequences: list[BeadSequence] = Field(
-        LIKERT_SEQUENCES, min_length=1, max_length=50, title="Sequences"
-    )
+    shuffle: Shuffle = True
+    sequences: list[BeadSequence] = Field(LIKERT_SEQUENCES, max_length=50, title="Sequences")
+    drawn: DrawnSets = Field([])
+    incentive: RatingIncentive = Field(RatingIncentive(), title="Bonus")
     questions: list[Question] = Field(QUESTIONS, max_length=20, title="Comprehension check")
     flags: BeadsThresholds = Field(BeadsThresholds(), title="Flag thresholds")
     texts: Annotated[dict[str, Paragraphs], wording(TEXTS)] = Field({}, title="Wording")
 
-    def length(self) -> int:
-        return sum(len(sequence.beads) for sequence in self.sequences)
+    def fixed(self) -> Sequence[FixedSequence]:
+        return self.sequences
 
-    def plan(self, random: Random) -> list[Row]:
-        order = (
-            random.sample(self.sequences, len(self.sequences)) if self.shuffle else self.sequences
-        )
-        return [
-            {"sequence": number, "trial": trial, "bead": int(bead), "jar_change": shown.jar_change}
-            for number, shown in enumerate(order, 1)
-            for trial, bead in enumerate(shown.beads, 1)
-        ]
+    def _marks(self, sequence: FixedSequence) -> Row:
+        return {"jar_change": isinstance(sequence, BeadSequence) and sequence.jar_change}
 
     def accept(self, index: int, answer: Row) -> Row:
         values = super().accept(index, answer)
-        points = SCALE_POINTS[self.scale]
-        if values["response"] > points:
-            raise ValueError(f"The scale ends at {points}")
-        position = (values["response"] - 1) / (points - 1)
-        values["rating"] = position if self.scale == "likert" else 1 - position
-        return values
+        return values | {"rating": rating_of(self.scale, values["response"])}
+
+    def _paid_ratings(self) -> int:
+        return min(self.incentive.paid_ratings, self.length())
+
+    def max_bonus(self) -> int:
+        return self.incentive.prize * self._paid_ratings()
+
+    def bonus(self, plan: Sequence[Row], answers: Answers, seed: int) -> int:
+        """The quadratic (Brier) scoring rule."""
+        if not self.max_bonus():
+            return 0
+        picked = Random(f"{seed} {self.name} bonus").sample(range(len(plan)), self._paid_ratings())
+        errors: list[float] = [
+            answers[index]["rating"] - (plan[index]["true_jar"] == "blue")
+            for index in picked
+            if index in answers
+        ]
+        return round(self.incentive.prize * sum(1 - error**2 for error in errors))
+
+    def bonus_question(self) -> Question:
+        options = [self.texts[f"bonus_answer_{name}"] for name in ("sure", "honest", "quick")]
+        return Question(text=self.texts["bonus_question"], options=options, correct=2)
+
+    def for_browser(self) -> Row:
+        return super().for_browser() | {"paid": self._paid_ratings() if self.max_bonus() else 0}
 
     def measures(self) -> Mapping[str, str]:
         return {
@@ -128,12 +146,12 @@ class BeadsStep(InstructedStep):
         return 2 + self.length() * 4 / 60
 
     def describe(self) -> str:
-        scale = "a 7-point Likert scale" if self.scale == "likert" else "an analogue scale (1-100)"
-        count = len(self.sequences)
-        order = " in random order" if self.shuffle and count > 1 else ""
+        bonus = (
+            f" {self._paid_ratings()} of the ratings, picked at random, earned a bonus of up to "
+            f"{self.incentive.prize} pence or cents each, by a quadratic scoring rule."
+        )
         return (
-            f"The beads task used jars of {self.majority}:{100 - self.majority} and {count} "
-            f"sequence{'s' * (count > 1)}{order} ({self.length()} beads in all). After each bead "
-            f"the jar was rated on {scale}, with earlier beads "
-            f"{'visible' if self.memory_aid else 'hidden'}."
+            f"The beads task used {self._design_in_words()} ({self.length()} beads in all). After "
+            f"each bead the jar was rated on {scale_in_words(self.scale)}, with earlier beads "
+            f"{'visible' if self.memory_aid else 'hidden'}.{bonus if self.max_bonus() else ''}"
         )

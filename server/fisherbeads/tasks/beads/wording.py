@@ -21,9 +21,10 @@ JAR_TEXTS = {
     "memory_aid_label": "Earlier beads",
     "red_bead": "red",
     "blue_bead": "blue",
-}
-
-TEXTS = JAR_TEXTS | {
+    "instructions_ratios": "The mix of colours changes from round to round. You will see the jars "
+    "at the start of each.",
+    "ratio_reminder": "Jars of {majority} to {minority}",
+    "bonus_heading": "Your bonus",
     "instructions_likert": "After each bead, say which jar you think the beads are coming from, "
     "and how sure you are. You can change your mind at any bead.\n\nClick or tap an answer, or "
     "press its number key.",
@@ -31,7 +32,6 @@ TEXTS = JAR_TEXTS | {
     "think the beads are coming from. The nearer to an end, the surer you are. You can change "
     "your mind at any bead.\n\nWith a keyboard, move with the arrow keys (faster with Shift) and "
     "press Enter.",
-    "question": "Which jar are the beads coming from?",
     "likert_1": "Sure red",
     "likert_2": "Likely red",
     "likert_3": "Maybe red",
@@ -44,6 +44,21 @@ TEXTS = JAR_TEXTS | {
     "analogue_blue_end": "Sure it is the blue jar",
     "screen_reader_scale_value": "Red jar {left}%, blue jar {right}%",
     "screen_reader_scale_untouched": "No answer yet. Use the arrow keys, then Enter.",
+}
+
+TEXTS = JAR_TEXTS | {
+    "question": "Which jar are the beads coming from?",
+    "instructions_bonus": "At the end, the computer picks {paid} of your answers at random. Each "
+    "earns up to {prize}, depending on which jar it really was.\n\nBeing sure earns the most if "
+    "you are right, and nothing if you are wrong. You can expect the highest bonus by saying "
+    "exactly how sure you really are.",
+    "bonus_table_answer": "Your answer",
+    "bonus_table_red": "If it was the red jar",
+    "bonus_table_blue": "If it was the blue jar",
+    "bonus_question": "How can you expect the highest bonus?",
+    "bonus_answer_sure": "By always saying that I am sure",
+    "bonus_answer_honest": "By saying how sure I really am",
+    "bonus_answer_quick": "By answering as quickly as I can",
 }
 
 QUESTIONS = [

@@ -10,4 +10,22 @@ TEXTS = JAR_TEXTS | {
     "draw_button": "Draw another bead",
     "choose_red_button": "It is the red jar",
     "choose_blue_button": "It is the blue jar",
+    "rating_question": "Which jar are the beads coming from?",
+    "instructions_bonus": "Each round starts with {endowment}. The first bead is free, and each "
+    "further bead costs {price}. Choosing the wrong jar costs {penalty}. What is left is what the "
+    "round earns, and that is never less than nothing.",
+    "instructions_all_paid": "Your bonus is what all the rounds earn together. You will see it at "
+    "the end.",
+    "instructions_some_paid": "At the end, the computer picks {paid} of the rounds at random. Your "
+    "bonus is what they earn.",
+    "bonus_table_beads": "Beads seen",
+    "bonus_table_right": "Right jar",
+    "bonus_table_wrong": "Wrong jar",
+    "stakes": "Decide now, and this round earns {right} if you are right and {wrong} if you are "
+    "wrong.",
+    "bead_price": "Another bead costs {price}.",
+    "bonus_question": "What lowers the amount that a round earns?",
+    "bonus_answer_beads": "Only drawing more beads",
+    "bonus_answer_jar": "Only choosing the wrong jar",
+    "bonus_answer_both": "Both drawing more beads and choosing the wrong jar",
 }
