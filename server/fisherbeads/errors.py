@@ -1,6 +1,6 @@
 """The one exception that users are meant to read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from pydantic import ValidationError
 
@@ -20,6 +20,11 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return self.worded("`{}`".format)
+
+
+def all_of(errors: Iterable[InputError]) -> InputError:
+    """One error with a line for each."""
+    return InputError(*[part for error in errors for part in ("\n", *error.args)][1:])
 
 
 _PLAIN = {

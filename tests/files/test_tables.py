@@ -116,7 +116,7 @@ def test_a_small_workbook_that_would_fill_the_memory_is_refused(tmp_path, monkey
         ('id,score\n"a,1\nb,2', "quote mark"),
         (b"PK\3\4 cut short", "not an xlsx"),
         (b"$FL2 SPSS", "Save it as CSV"),
-        ("a," * 6_000, "5,000 columns"),
+        ("a," * 21_000, "20,000 columns"),
     ],
 )
 def test_unusable_files_say_why(tmp_path, content, message):

@@ -66,7 +66,6 @@ def test_dates_are_text_and_id_columns_are_left_out(read):
     [
         ("code,iq\na,1\n", "which column holds the ids.*code, iq"),
         ("id,iq\na,1\nA,2\n", "Row 3.*twice"),
-        ("id,iq\na,100\nb,1O5\nc,99\n", "Row 3: '1O5'"),
     ],
 )
 def test_an_unclear_table_gets_a_message(read, text, message):

@@ -5,15 +5,28 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from pydantic import Field
 
 from fisherbeads.api.options import checked
-from fisherbeads.api.trial_files.options import FitOptions
-from fisherbeads.api.trial_files.reader import Source, Visit, read_visits
+from fisherbeads.api.trial_files.reader import Source, Visit, read_trials
 from fisherbeads.errors import InputError
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
 from fisherbeads.tasks.contract.assessment import Assessment, Flag
 from fisherbeads.tasks.contract.modelled import modelled
-from fisherbeads.tasks.contract.step import Step
+from fisherbeads.tasks.contract.step import Settings, Step
+
+
+class FitOptions(Settings):
+    shrink: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        title="Shrink (beads)",
+        description="Draws ratings towards 0.5 before the fit: 0.95 by default, 1 for not at all.",
+    )
+    pool: bool = Field(False, title="Add pooled estimates with 95% intervals")
+    pool_model: str = Field("", title="Model to pool", description="If not the task's default.")
+
 
 UNFINISHED = Flag("unfinished", "exclude", None, None, "The task was not finished, so not fitted.")
 FIT_COLUMNS = ["objective", "bic", "log_evidence", "status"]
@@ -32,6 +45,7 @@ class Results:
     quality: pd.DataFrame
     measures: pd.DataFrame
     pooled: pd.DataFrame
+    notes: list[str]
 
 
 def fit(
@@ -43,11 +57,13 @@ def fit(
     frame, or the path of a CSV, TSV or xlsx file. `options` are the fields of `FitOptions`, such as
     `scale="0-100"` or `pool=True`. Raises `InputError` for input that cannot be used.
     """
-    chosen, report = checked(FitOptions, options), progress or silent
+    own = {name: options.pop(name) for name in FitOptions.model_fields.keys() & options}
+    chosen, report = checked(FitOptions, own), progress or silent
     step, science = modelled(task)
     pooled_model = science.model(chosen.pool_model)
     pooling = chosen.pool or bool(chosen.pool_model)
-    visits = read_visits(science, trials, chosen, lambda rows: report(0, f"Read {rows:,} rows"))
+    read = read_trials(step, trials, options, lambda rows: report(0, f"Read {rows:,} rows"))
+    visits = read.visits
 
     def examine(visit: Visit) -> Assessment:
         if not visit.finished:
@@ -97,6 +113,7 @@ def fit(
         _floats(frame(flags, FLAG_COLUMNS), ["value", "threshold"]),
         _floats(frame(measures, measured), measured),
         frame(pooled, ["model", "parameter", "estimate", "low", "high"]),
+        read.notes,
     )
 
 

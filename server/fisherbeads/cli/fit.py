@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import fisherbeads
-from fisherbeads.api.trial_files.options import FitOptions
-from fisherbeads.cli import modelling
+from fisherbeads.api.fitting import FitOptions
+from fisherbeads.cli import modelling, reading
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.errors import InputError
 
@@ -16,24 +16,30 @@ OUTPUTS = ("fits", "quality", "measures", "pooled")
 
 @click.command()
 @modelling.task_argument
-@click.argument("file", type=modelling.FILE)
+@click.argument("files", nargs=-1, required=True, type=reading.PATH)
 @modelling.out_option
 @modelling.study_option
 @modelling.field_options(FitOptions)
-def command(task: str, file: Path, out: Path, study: Path | None, **options: Any) -> None:
-    """Fit all of a task's models to each person in FILE (CSV, TSV or xlsx).
+@reading.options
+def command(
+    task: str, files: tuple[Path, ...], out: Path, study: Path | None, **options: Any
+) -> None:
+    """Fit all of a task's models to each person in FILES (CSV, TSV, xlsx or folders).
 
-    FILE has a row per trial, with the columns participant, prior, likelihood and confidence
+    A file has a row per trial, with the columns participant, prior, likelihood and confidence
     (fisher), or participant, sequence, bead and rating (beads). This writes fits.csv and
     quality.csv, measures.csv for beads, and with --pool also pooled.csv.
     """
-    if file.resolve() in [(out / f"{name}.csv").resolve() for name in OUTPUTS]:
-        raise InputError(f"The results would replace {file}. Choose another folder for --out.")
+    for file in files:
+        if file.resolve() in [(out / f"{name}.csv").resolve() for name in OUTPUTS]:
+            raise InputError(f"The results would replace {file}. Choose another folder for --out.")
     step = modelling.chosen_step(task, study)
     # Made first, so that a folder that cannot be written does not waste a long fit.
     out.mkdir(parents=True, exist_ok=True)
     with progress_bar() as progress:
-        results = fisherbeads.fit(step, file, progress=progress, **modelling.given(options))
+        results = fisherbeads.fit(step, files, progress=progress, **reading.given(options))
+    for note in results.notes:
+        click.echo(note)
     tables = {"fits": results.fits, "quality": results.quality}
     if step.measures():
         tables["measures"] = results.measures

@@ -14,6 +14,7 @@ MISSING = frozenset(
     {"", ".", "-", "–", "—", "na", "n/a", "n.a.", "nan", "null", "none", "missing"}
     | {"<na>", "<missing>", "<undefined>", "#n/a", "#null!"}
 )
+WHOLE = re.compile(r"'?(-?\d+)(?:[.,]0{0,2})?")
 GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 NOTATIONS = {
     mark: re.compile(
@@ -29,8 +30,19 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\ufeff", "").strip()
 
 
+def label_key(label: object) -> str:
+    """What two spellings of one label share: Blue and blue, or 1 and 1.0."""
+    text = "" if label is None or label != label else tidy(str(label)).casefold()
+    return whole[1] if (whole := WHOLE.fullmatch(text)) else text
+
+
 def is_missing(cell: str) -> bool:
     return cell.strip().casefold() in MISSING
+
+
+def is_absent(cell: str) -> bool:
+    """Missing, in a column of words. “None” is a group there: no diagnosis, or no medication."""
+    return is_missing(cell) and cell.casefold() != "none"
 
 
 def numbers(

@@ -24,6 +24,8 @@ class Level:
     option: Option
     # What it is called without that option, beside its name. In lower case.
     spellings: tuple[str, ...] = ()
+    # Another column's option, whose label serves here too if this column has it.
+    borrows: Option | None = None
 
 
 @dataclass(frozen=True)

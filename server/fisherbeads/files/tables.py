@@ -4,27 +4,35 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from fisherbeads.errors import InputError
-from fisherbeads.files.cells import is_missing, numbers, tidy
-from fisherbeads.files.workbooks import read_sheets, sheet_rows
-
-__all__ = ["column_key", "is_missing", "numbers", "read_chunks", "read_table"]
+from fisherbeads.errors import InputError, OptionName
+from fisherbeads.files.cells import tidy
+from fisherbeads.files.workbooks import cell_text, read_sheets, sheet_rows, shown_rows
 
 MOST_BYTES = 2_000_000_000
-MOST_COLUMNS = 5_000
+MOST_COLUMNS = 20_000
 # `read_table` holds all cells as text. `read_chunks` has no such limit.
 MOST_TABLE_CELLS = 5_000_000
 CHUNK_CELLS = 200_000
 HEADER_WITHIN_ROWS = 60
 SEPARATORS = "\t;,| "
 
+QUALTRICS_LABELS = {("StartDate", "Start Date"), ("ResponseId", "Response ID")}
+
 Cells = list[str]
+
+# jsPsych can keep a picture or a mouse trace in one cell.
+csv.field_size_limit(50_000_000)
+
+
+class EmptyFile(InputError):
+    pass
 
 
 def column_key(name: object) -> str:
@@ -40,17 +48,40 @@ def read_table(
     `hint` names columns by which to find the header and the sheet. Title rows above the header,
     blank rows and unnamed columns are left out. The file's content decides its format.
     """
-    chunks, cells = [], 0
-    for chunk in read_chunks(path, hint, sheet, encoding):
+    return whole_table(read_chunks(path, hint, sheet, encoding))
+
+
+def whole_table(chunks: Iterable[pd.DataFrame], number_repeats: bool = False) -> pd.DataFrame:
+    """With `number_repeats`, a second column Q3 becomes Q3_2. Otherwise it is refused."""
+    parts, cells = [], 0
+    for chunk in chunks:
         cells += chunk.size
         if cells > MOST_TABLE_CELLS:
             raise InputError(f"The table has over {MOST_TABLE_CELLS:,} cells.")
-        chunks.append(chunk.map(tidy))
-    table = pd.concat(chunks).astype(str)
-    if table.columns.has_duplicates:
-        twice = table.columns[table.columns.duplicated()][0]
-        raise InputError(f"Two columns are called {twice!r}. Rename one.")
-    return table
+        names = [tidy(str(name)) for name in chunk.columns]
+        if not number_repeats and (
+            twice := [n for n, times in Counter(names).items() if times > 1]
+        ):
+            raise InputError(f"Two columns are called {twice[0]!r}. Rename one.")
+        columns = {name: _tidied(chunk.iloc[:, at]) for at, name in enumerate(_numbered(names))}
+        parts.append(pd.DataFrame(columns, chunk.index, dtype=object))
+    table = pd.concat(parts).fillna("").astype(str)
+    return table if table.index.is_unique else table.set_axis(range(1, len(table) + 1))
+
+
+def _tidied(cells: pd.Series) -> NDArray[np.object_]:
+    codes, found = pd.factorize(cells)
+    return np.array([*(tidy(cell_text(cell)) for cell in found.tolist()), ""], dtype=object)[codes]
+
+
+def _numbered(names: Sequence[str]) -> Iterator[str]:
+    taken, seen = set(names), Counter[str]()
+    for name in names:
+        seen[name] += 1
+        if seen[name] > 1:
+            name = next(f"{name}_{n}" for n in count(seen[name]) if f"{name}_{n}" not in taken)
+            taken.add(name)
+        yield name
 
 
 def read_chunks(
@@ -75,7 +106,7 @@ def _workbook_rows(path: Path, keys: set[str], wanted: str | None) -> Iterator[C
     if wanted:
         if wanted not in sheets:
             raise InputError(f"There is no sheet {wanted!r}, only {', '.join(sheets)}.")
-        return sheet_rows(sheets[wanted])
+        return shown_rows(path, sheets[wanted])
     matches = {
         name: _most_matches(islice(sheet_rows(sheet), HEADER_WITHIN_ROWS), keys)
         for name, sheet in sheets.items()
@@ -84,26 +115,30 @@ def _workbook_rows(path: Path, keys: set[str], wanted: str | None) -> Iterator[C
     best = [name for name, count in matches.items() if count == max(matches.values())]
     if len(best) > 1 and matches[best[0]]:
         raise InputError(
-            f"The sheets {best[0]!r} and {best[1]!r} both hold such a table. "
-            "Name the sheet to read, or keep only one."
+            f"The sheets {best[0]!r} and {best[1]!r} both hold such a table. Name one with ",
+            OptionName("sheet"),
+            ".",
         )
-    return sheet_rows(sheets[best[0]]) if best else iter(())
+    return shown_rows(path, sheets[best[0]]) if best else iter(())
 
 
 def _text_rows(path: Path, keys: set[str], encoding: str) -> Iterator[Cells]:
     try:
         with path.open(encoding=encoding, newline="") as file:
-            opening = list(islice(file, HEADER_WITHIN_ROWS))
-            opening[:1] = [line.removeprefix("\ufeff") for line in opening[:1]]
+            # Where files were joined, each brings its byte-order mark.
+            lines = (line.removeprefix("\ufeff") for line in file)
+            opening = list(islice(lines, HEADER_WITHIN_ROWS))
             separator = max(SEPARATORS, key=lambda mark: _merit(opening, mark, keys))
-            rows = _split(chain(opening, file), separator, strict=True)
+            rows = _split(chain(opening, lines), separator, strict=True)
             # R's write.table numbers its rows in a column that the header leaves out.
             if separator in "\t " and _has_row_names(list(_split(opening, separator))):
                 yield ["", *next(rows)]
             yield from rows
     except UnicodeError as error:
         raise InputError(
-            f"The file's encoding is not {encoding}. Save it as CSV UTF-8 or as xlsx."
+            f"The file's encoding is not {encoding}. Save it as CSV UTF-8 or as xlsx, or give ",
+            OptionName("encoding"),
+            ", such as cp1252 or utf-16.",
         ) from error
     except LookupError as error:
         raise InputError(f"There is no text encoding called {encoding!r}.") from error
@@ -143,43 +178,73 @@ def _header_position(opening: list[Cells], keys: set[str]) -> int:
     """The first row with the most known names among the rows that are too full to be titles."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in opening]
     if not any(filled):
-        raise InputError("The file is empty.")
+        raise EmptyFile("The file is empty.")
     return max(
         range(len(opening)),
         key=lambda at: (_matches(opening[at], keys), filled[at] > max(filled) / 2),
     )
 
 
+def _label_rows(opening: list[Cells], position: int) -> tuple[int, int]:
+    """The header's position, and how many rows below it describe the columns, as Qualtrics' do."""
+    for at in range(max(position, 2), min(position + 3, len(opening))):
+        if any(cell.startswith('{"ImportId"') for cell in opening[at]):
+            return at - 2, 2
+    # Its workbooks have the questions' wording, but no row of import ids.
+    for at in range(max(position, 1), min(position + 2, len(opening))):
+        if QUALTRICS_LABELS & set(zip(opening[at - 1], opening[at], strict=False)):
+            return at - 1, 1
+    return position, 0
+
+
+class _Header:
+    def __init__(self, cells: Cells, keys: set[str]) -> None:
+        self.width = len(cells)
+        if self.width > MOST_COLUMNS:
+            raise InputError(f"The table has over {MOST_COLUMNS:,} columns.")
+        self._places = [place for place, name in enumerate(cells) if name.strip()]
+        self._names = [cells[place].strip() for place in self._places]
+        self._cells = cells
+        self._known = [cell for cell in cells if column_key(cell) in keys]
+        # Looking for one cell is quick enough to do in every row.
+        self.anchor = (self._known or [cells[self._places[0]]])[0]
+
+    def comes_again(self, row: Cells) -> bool:
+        """As it does where files were joined, perhaps with other columns or in another order."""
+        again = set(self._known).intersection(row)
+        return sorted(row) == sorted(self._cells) or len(again) > max(len(self._known) / 2, 1)
+
+    def frame(self, cells: Cells, row_numbers: list[int]) -> pd.DataFrame:
+        block = np.array(cells, dtype=object).reshape(-1, self.width)[:, self._places]
+        return pd.DataFrame(block, np.array(row_numbers, dtype=int), self._names, dtype=object)
+
+
 def _chunks(rows: Iterator[Cells], keys: set[str]) -> Iterator[pd.DataFrame]:
     opening = list(islice(rows, HEADER_WITHIN_ROWS))
-    position = _header_position(opening, keys)
-    header = opening[position]
-    width = len(header)
-    if width > MOST_COLUMNS:
-        raise InputError(f"The table has over {MOST_COLUMNS:,} columns.")
-    named = [place for place, name in enumerate(header) if name.strip()]
-    names = [header[place].strip() for place in named]
-
-    def frame(cells: Cells, row_numbers: list[int]) -> pd.DataFrame:
-        block = np.array(cells, dtype=object).reshape(-1, width)[:, named]
-        return pd.DataFrame(block, np.array(row_numbers, dtype=int), names, dtype=object)
-
+    position, labels = _label_rows(opening, _header_position(opening, keys))
+    heading, start = opening[position], position + 1 + labels
+    if not "".join(heading).strip():
+        raise InputError(f"Row {position + 1} should name the columns, but is empty.")
+    header = _Header(heading, keys)
     cells: Cells = []
     row_numbers: list[int] = []
-    for number, row in enumerate(chain(opening[position + 1 :], rows), position + 2):
-        # The header comes again where files were joined end to end.
-        if not "".join(row).strip() or row == header:
+    for number, row in enumerate(chain(opening[start:], rows), start + 1):
+        if not "".join(row).strip() or row == heading or (labels and row in opening[:start]):
             continue
-        if len(row) != width:
-            if "".join(row[width:]).strip():
+        another = header.anchor in row and header.comes_again(row)
+        if another or len(cells) >= CHUNK_CELLS:
+            yield header.frame(cells, row_numbers)
+            cells, row_numbers = [], []
+        if another:
+            heading, header = row, _Header(row, keys)
+            continue
+        if len(row) != header.width:
+            if "".join(row[header.width :]).strip():
                 raise InputError(
-                    f"Row {number} has more cells than the header's {width}. "
+                    f"Row {number} has more cells than the header's {header.width}. "
                     "A cell that holds the separator needs quote marks."
                 )
-            row = (row + [""] * width)[:width]
-        if len(cells) >= CHUNK_CELLS:
-            yield frame(cells, row_numbers)
-            cells, row_numbers = [], []
+            row = (row + [""] * header.width)[: header.width]
         cells += row
         row_numbers.append(number)
-    yield frame(cells, row_numbers)
+    yield header.frame(cells, row_numbers)

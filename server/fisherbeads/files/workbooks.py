@@ -1,14 +1,18 @@
 """The sheets of an xlsx workbook, as rows of text."""
 
 import re
+import string
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from fisherbeads.errors import InputError
+from fisherbeads.files.padding import padded_cells
 
 MOST_UNPACKED_BYTES = 250_000_000
 MOST_CELLS = 10_000_000
@@ -27,17 +31,49 @@ def read_sheets(path: Path) -> dict[str, CalamineSheet]:
                 for name in workbook.sheet_names
             }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"This is not an xlsx workbook that can be read ({error}).") from error
+        raise _unreadable(error) from error
 
 
 def sheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
     """Every row from the sheet's first, so that they can be counted as Excel numbers them."""
     return (
-        ([_text(cell) for cell in row] for row in sheet.iter_rows()) if sheet.height else iter(())
+        ([cell_text(cell) for cell in row] for row in sheet.iter_rows())
+        if sheet.height
+        else iter(())
     )
 
 
-def _text(cell: object) -> str:
+def shown_rows(path: Path, sheet: CalamineSheet) -> Iterator[list[str]]:
+    """`sheet_rows`, with the leading zeros that Excel shows."""
+    padded: dict[int, list[tuple[int, str, int]]] = defaultdict(list)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for address, before, width in padded_cells(archive, sheet.name):
+                letters = address.rstrip(string.digits)
+                column = _column_number(letters.encode())
+                padded[int(address[len(letters) :])].append((column, before, width))
+    except (ParseError, KeyError, ValueError) as error:
+        raise _unreadable(error) from error
+    # Rows start at the first column that holds anything.
+    first_column = sheet.start[1] + 1 if sheet.start else 1
+    for number, row in enumerate(sheet_rows(sheet), 1):
+        for column, before, width in padded.get(number, ()):
+            if 0 <= (at := column - first_column) < len(row) and row[at].isdecimal():
+                row[at] = before + row[at].zfill(width)
+        yield row
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Of the sheets that hold anything. A text file has none."""
+    sheets = read_sheets(path) if zipfile.is_zipfile(path) else {}
+    return [name for name, sheet in sheets.items() if sheet.height]
+
+
+def _unreadable(error: Exception) -> InputError:
+    return InputError(f"This is not an xlsx workbook that can be read ({error}).")
+
+
+def cell_text(cell: object) -> str:
     # Excel keeps the id 7 as the number 7.0.
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 

@@ -1,10 +1,13 @@
 """A study made from another lab's file of trials."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from fisherbeads import catalog
-from fisherbeads.api.trial_files.options import ReadOptions
-from fisherbeads.api.trial_files.reader import Person, read_people
+from fisherbeads.api.trial_files.reader import Visit, read_trials
+from fisherbeads.api.trial_files.rows import rows_of
+from fisherbeads.api.trial_files.waves import number_visits, suggested_waves
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import StudyRow
@@ -13,10 +16,12 @@ from fisherbeads.people import identities
 from fisherbeads.sessions.ready_made import add_answered
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import Recruiting
-from fisherbeads.tasks.contract.step import Row
+from fisherbeads.tasks.contract.modelled import modelled
+from fisherbeads.tasks.contract.step import Row, Step
 
 # Short transactions, so that a running study's saves are not held up.
 _PEOPLE_PER_COMMIT = 10
+MOST_ROWS = 500_000
 
 
 def import_study(
@@ -24,15 +29,18 @@ def import_study(
     slug: str,
     task: str,
     path: Path,
-    options: ReadOptions,
+    options: Mapping[str, Any],
     user_id: int,
     who: str,
 ) -> str:
-    step, found = read_people(task, path, options)
-    visits = {(p.participant.strip().casefold(), p.wave, p.attempt) for p in found}
-    if len(visits) < len(found):
-        raise InputError("Two visits have the same id, wave and attempt, letter case aside.")
-    waves = min(max(person.wave for person in found), 100)
+    default, science = modelled(task)
+    visits = read_trials(default, path, options).visits
+    sizes = [len(visit.trials[science.answer_column]) for visit in visits]
+    if sum(sizes) > MOST_ROWS:
+        raise InputError(f"An import takes up to {MOST_ROWS:,} rows. `fisherbeads fit` takes more.")
+    step = science.step_like(visits[sizes.index(max(sizes))].trials)
+    found = list(zip(visits, number_visits(visits, suggested_waves(visits)), strict=True))
+    waves = max(wave for _, (wave, _) in found)
     recruiting = Recruiting(recruiter="personal", waves=waves)
     content = Study(title=f"Imported: {slug}", steps=[step], recruiting=recruiting)
     with database.write() as db:
@@ -42,8 +50,8 @@ def import_study(
     try:
         for start in range(0, len(found), _PEOPLE_PER_COMMIT):
             with database.write() as db:
-                for person in found[start : start + _PEOPLE_PER_COMMIT]:
-                    _add(db, study, step.name, person)
+                for visit, numbers in found[start : start + _PEOPLE_PER_COMMIT]:
+                    _add(db, study, step, visit, *numbers)
     except Exception:
         with database.write() as db:
             catalog.delete_study(db, study.id)
@@ -51,22 +59,24 @@ def import_study(
     return study.slug
 
 
-def _add(db: Db, study: StudyRow, step: str, visit: Person) -> None:
-    lookup = identities.lookup_of(study, visit.participant)
+def _add(db: Db, study: StudyRow, step: Step, visit: Visit, wave: int, attempt: int) -> None:
+    participant = str(visit.identity["participant"])
+    rows = rows_of(visit.trials, step.file_columns)
+    lookup = identities.lookup_of(study, participant)
     person = identities.find_person(db, study, lookup) or identities.add_person(db, study, lookup)
-    identities.identity_of(db, study, lookup, visit.wave, visit.participant)
+    identities.identity_of(db, study, lookup, wave, participant)
     # The rows say what was shown. One more planned trial marks a task as unfinished.
-    plan: list[Row] = [{}] * (len(visit.rows) + (not visit.finished))
+    plan: list[Row] = [{}] * (len(rows) + (not visit.finished))
     add_answered(
         db,
         study,
         person,
-        {step: plan},
-        {step: dict(enumerate(visit.rows))},
+        {step.name: plan},
+        {step.name: dict(enumerate(rows))},
         kind="real",
         source="import",
-        wave=visit.wave,
-        attempt=visit.attempt,
+        wave=wave,
+        attempt=attempt,
         seed=0,
-        step_order=step,
+        step_order=step.name,
     )

@@ -1,13 +1,18 @@
-"""How to read another lab's file of trials. Light, because the dashboard shows it as a form."""
+"""The options for reading trials: those of any file, and those that a task's columns declare."""
 
 import re
-from typing import Annotated, Any
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, create_model
 
+from fisherbeads.errors import InputError, OptionName, all_of, field_messages
+from fisherbeads.files.columns import Column, Option
 from fisherbeads.tasks.contract.step import Settings
 
 ENDS = re.compile(r"(-?\d{1,9}(?:\.\d+)?)\s*(?:-|–|to)\s*(-?\d{1,9}(?:\.\d+)?)")
+CONDITION = re.compile(r"(.+?)(!?=)(.*)", re.DOTALL)
 
 
 def scale_ends(scale: str) -> tuple[float, float]:
@@ -18,43 +23,38 @@ def scale_ends(scale: str) -> tuple[float, float]:
     return float(found[1]), float(found[2])
 
 
-def _checked(scale: str) -> str:
-    scale_ends(scale)
-    return scale
+def condition_parts(condition: str) -> tuple[str, bool, str]:
+    """The column, whether it must equal the value or differ from it, and the value."""
+    if not (found := CONDITION.fullmatch(condition)):
+        raise ValueError("Write COLUMN=VALUE, such as trial_type=slider")
+    return found[1].strip(), found[2] == "=", found[3].strip()
 
 
-Scale = Annotated[str, AfterValidator(_checked)]
+def _listed(conditions: Any) -> Any:
+    if isinstance(conditions, Mapping):
+        return [f"{column}={value}" for column, value in conditions.items()]
+    return [conditions] if isinstance(conditions, str) else conditions
 
 
-def _column(holds: str, usual: str) -> Any:
-    return Field("", max_length=200, title=f"Column of {holds}", description=f"If not {usual}.")
+Scale = Annotated[str, AfterValidator(lambda scale: scale_ends(scale) and scale)]
+Condition = Annotated[str, AfterValidator(lambda text: condition_parts(text) and text)]
+
+
+def _column(holds: str, advice: str) -> Any:
+    return Field("", max_length=200, title=f"Column of {holds}", description=advice)
 
 
 class ReadOptions(Settings):
-    participant_column: str = _column("participant ids", "participant")
-    answer_column: str = _column("answers", "confidence (fisher) or rating (beads)")
-    scale: Scale = Field(
-        "0-1",
-        title="Answer scale",
-        description="Its ends, such as 0-100 or 1-7. The second is sure of the left lake or the "
-        "blue jar, so 100-1 is an analogue scale for the red jar.",
+    participant_column: str = _column(
+        "participant ids", "If not participant. A file without one is one person."
     )
-    prior_column: str = _column("priors (fisher)", "prior")
-    likelihood_column: str = _column("likelihoods (fisher)", "likelihood")
-    stimulus_scale: Scale = Field(
-        "0-1", title="Scale of priors and likelihoods (fisher)", description="Such as 0-100."
+    session_column: str = _column("visits", "If not session.")
+    where: Annotated[list[Condition], BeforeValidator(_listed)] = Field(
+        [],
+        max_length=50,
+        title="Only rows where",
+        description="COLUMN=VALUE or COLUMN!=VALUE, such as trial_type=slider.",
     )
-    bead_column: str = _column("bead colours (beads)", "bead")
-    sequence_column: str = _column("sequences (beads)", "sequence")
-    sequence_length: int | None = Field(
-        None,
-        ge=1,
-        title="Sequence length (beads)",
-        description="Beads per sequence, for a file without a column of sequences.",
-    )
-    session_column: str = _column("visits", "session")
-    trial_column: str = _column("trial numbers", "trial")
-    rt_column: str = _column("response times in ms", "rt_ms")
     missing: str = Field(
         "",
         max_length=40,
@@ -67,13 +67,49 @@ class ReadOptions(Settings):
     )
 
 
-class FitOptions(ReadOptions):
-    shrink: float | None = Field(
-        None,
-        gt=0,
-        le=1,
-        title="Shrink (beads)",
-        description="Draws ratings towards 0.5 before the fit: 0.95 by default, 1 for not at all.",
-    )
-    pool: bool = Field(False, title="Add pooled estimates with 95% intervals")
-    pool_model: str = Field("", title="Model to pool", description="If not the task's default.")
+_LENGTH = Option("sequence_length", "Sequence length", "For a file without a column of sequences.")
+_UNIT = Option("rt_unit", "Unit of response times", "ms or s. Milliseconds, if not given.")
+_UNITS = {"ms": "Milliseconds", "s": "Seconds"}
+
+
+@cache
+def options_for(columns: tuple[Column, ...]) -> type[ReadOptions]:
+    fields: dict[str, Any] = {}
+
+    def add(option: Option, kind: Any, default: Any, **limits: Any) -> None:
+        described = Field(default, title=option.title, description=option.help, **limits)
+        fields[option.name] = kind, described
+
+    for column in columns:
+        if column.option:
+            fields[column.option] = str, _column(column.holds, f"If not {column.name}.")
+        if column.scale:
+            add(column.scale, Scale, "0-1")
+        for level in column.levels:
+            add(level.option, str, "", max_length=200)
+        if column.constant:
+            low, high = column.limits or (None, None)
+            add(column.constant, (int if column.is_whole else float) | None, None, ge=low, le=high)
+        if column.kind == "sequence":
+            add(_LENGTH, int | None, None, ge=1, le=10**6)
+        if column.kind == "time":
+            add(_UNIT, Literal["ms", "s"] | None, None, json_schema_extra={"labels": _UNITS})
+    return create_model("ReadOptions", __base__=ReadOptions, **fields)
+
+
+def checked_options(columns: Sequence[Column], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every option's value. One that is given as None has its default."""
+    kind = options_for(tuple(columns))
+    stated = {name: value for name, value in given.items() if value is not None}
+    try:
+        return kind.model_validate(stated).model_dump()
+    except ValidationError as error:
+        raise all_of(
+            InputError(
+                OptionName(path[0]),
+                f": {message}."
+                if path[0] in kind.model_fields
+                else " does not apply to this task.",
+            )
+            for path, message in field_messages(error).items()
+        ) from None

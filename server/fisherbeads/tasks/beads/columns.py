@@ -2,8 +2,8 @@
 
 from fisherbeads.files.columns import WATCHED_COLUMNS, Column, Level, Option, answer_column
 
-_BLUE = Option("blue", "Label of a blue bead", "If not 1 or blue.")
-_RED = Option("red", "Label of a red bead", "If not 0 or red. One of the two labels is enough.")
+BLUE = Option("blue", "Label of a blue bead", "If not 1 or blue.")
+RED = Option("red", "Label of a red bead", "If not 0 or red. One of the two labels is enough.")
 _MAJORITY = Option("majority", "Jar ratio", "Beads of a jar's main colour, out of 100, such as 80.")
 
 BEAD = Column(
@@ -12,8 +12,8 @@ BEAD = Column(
     "bead_column",
     "beads",
     levels=(
-        Level("blue", 1, _BLUE, ("1", "b", "true", "yes")),
-        Level("red", 0, _RED, ("0", "r", "false", "no")),
+        Level("blue", 1, BLUE, ("1", "b", "true", "yes")),
+        Level("red", 0, RED, ("0", "r", "false", "no")),
     ),
 )
 SEQUENCE = Column("sequence", "sequence", "sequence_column", "sequences")

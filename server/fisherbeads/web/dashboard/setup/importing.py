@@ -1,12 +1,9 @@
 """Make a study from files of trials that were collected elsewhere."""
 
-import re
-
 from fastapi import APIRouter, Response
-from pydantic import ValidationError
 
-from fisherbeads.api.trial_files.options import ReadOptions
-from fisherbeads.errors import InputError, field_messages
+from fisherbeads.api.trial_files.options import options_for
+from fisherbeads.errors import InputError
 from fisherbeads.tasks.registry import TASKS
 from fisherbeads.web.dashboard import apart
 from fisherbeads.web.dashboard.access import Researcher, study_home
@@ -17,12 +14,16 @@ router = APIRouter()
 
 @router.api_route("/import", methods=["GET", "POST"])
 async def import_study(visit: Researcher) -> Response:
-    form, problems, problem = Form(ReadOptions), {}, None
-    values = ReadOptions().model_dump()
+    columns = tuple(column for task in TASKS.values() for column in task.file_columns)
+    kind, problem = options_for(columns), None
+    form, defaults = Form(kind), kind().model_dump()
+    values = dict(defaults)
     if visit.request.method == "POST":
         values |= form.read(visit.form)
+        options = {
+            name: value for name, value in values.items() if value and value != defaults[name]
+        }
         try:
-            options = ReadOptions.model_validate(values)
             async with apart.uploaded_file(visit) as path:
                 what = visit.text("slug"), visit.text("task"), path, options
                 slug = await apart.run_apart(
@@ -33,19 +34,10 @@ async def import_study(visit: Researcher) -> Response:
                     visit.user.email,
                 )
             return visit.go(f"{study_home(slug)}/people", "Imported. The fits are being computed.")
-        except ValidationError as error:
-            problems, problem = field_messages(error), "Not imported: see the notes below."
         except InputError as error:
-            problem = _in_the_forms_words(str(error))
+            problem = error.worded(lambda name: f"“{kind.model_fields[name].title}” below")
     tasks = {name: task.title for name, task in TASKS.items() if task.models()}
-    fields = form.fields(values, problems)
+    fields = form.fields(values, {})
     return visit.page(
         "import", 400 if problem else 200, tasks=tasks, fields=fields, problem=problem
     )
-
-
-def _in_the_forms_words(message: str) -> str:
-    """The reader's advice names the command's options."""
-    for name, field in ReadOptions.model_fields.items():
-        message = re.sub(rf"--{name.replace('_', '-')}(?![\w-])", f"“{field.title}” below", message)
-    return message

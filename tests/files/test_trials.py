@@ -1,15 +1,10 @@
-import json
-
 import pandas as pd
 import pytest
 
 import fisherbeads
-from fisherbeads.api.trial_files import reader
-from fisherbeads.api.trial_files.options import ReadOptions
-from fisherbeads.api.trial_files.reader import read_people
+from fisherbeads.api.trial_files import collector, reader
 from fisherbeads.errors import InputError
 from fisherbeads.files import tables
-from tests.tasks.cohorts import assess
 
 FISHER = fisherbeads.simulate("fisher", 2).trials.replace({"c00001": "007", "c00002": "7"})
 BEADS = fisherbeads.simulate("beads", 2).trials
@@ -93,9 +88,9 @@ F, B = "participant,trial,prior,likelihood,confidence\n", "participant,sequence,
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("Title\n\n" + F + "a,1,.2,.3,.4\na,2,.2,.3,55", {}, r"Row 5: 55 .* 0-1\. .*--scale"),
+        ("Title\n\n" + F + "a,1,.2,.3,.4\na,2,.2,.3,55", {}, r"Row 5: 55 .* 0-1\. .*`scale`"),
         (F + "a,1,.2,.3,0", {"scale": "1-7"}, "Row 2: 0 .* 1-7"),
-        (F + "a,1,20,30,.4", {}, "Row 2: 20 under 'prior'.*--stimulus-scale"),
+        (F + "a,1,20,30,.4", {}, "Row 2: 20 under 'prior'.*`stimulus_scale`"),
         (F + "a,1,,.3,.4", {}, "Row 2: a missing value under 'prior'"),
         (F + "a,1,.2,.3,sure", {}, "Row 2: 'sure' under 'confidence' is no number"),
         (F + " ,1,.2,.3,.4", {}, "Row 2: the participant is missing"),
@@ -103,13 +98,13 @@ F, B = "participant,trial,prior,likelihood,confidence\n", "participant,sequence,
         (F + "a,1,.2,.3,.4\nb,1,.2,.3,.4\na,1,.2,.3,.4", {}, "Row 4: .*also in row 2.*two visits"),
         (F.replace("trial", "phase") + "a,warm,.2,.3,.4", {}, "Row 2: the phase 'warm'"),
         (F.replace("trial", "Prior") + "a,.2,.2,.3,.4", {}, "Two columns"),
-        (F.replace("confidence", "answer"), {}, "'confidence'.*--answer-column.*answer"),
+        (F.replace("confidence", "answer"), {}, "'confidence'.*`answer_column`.*\n.*answer"),
         (F, {"rt_column": "time"}, "no column 'time'"),
         (F, {}, "no rows"),
-        (B + "a,1,1,2,.5", {}, r"Row 2: 2 .* neither 1 \(blue\)"),
+        (B + "a,1,1,2,.5", {}, "Row 2: '2' .* neither blue nor red"),
         (B + "a,1,1,1,.5\na,1,3,1,.5", {}, "Row 3: the trial before this one is missing"),
-        (B + "a,1,1,1,.5", {"sequence_length": 1}, "omit --sequence-length"),
-        ("participant,bead,rating\na,1,.5", {}, "or give --sequence-length"),
+        (B + "a,1,1,1,.5", {"sequence_length": 1}, "omit `sequence_length`"),
+        ("participant,bead,rating\na,1,.5", {}, "or give `sequence_length`"),
         ("participant,bead,rating\na,1,.5", {"sequence_length": 2}, "sequences of 2"),
         (
             "participant,sequence,bead,rating\na,A,1,.5\na,B,1,.5\na,A,1,.5",
@@ -123,26 +118,10 @@ def test_what_cannot_be_used_is_refused_with_its_row_and_the_remedy(saved, text,
         fisherbeads.fit("beads" if "bead" in text else "fisher", saved(text), **options)
 
 
-@pytest.mark.parametrize("limit", ["MOST_ROWS", "MOST_TRIALS_EACH", "MOST_IMPORTED_ROWS"])
-def test_limits(monkeypatch, limit):
-    monkeypatch.setattr(reader, limit, 100)
+@pytest.mark.parametrize(
+    ("module", "limit"), [(collector, "MOST_ROWS"), (reader, "MOST_TRIALS_EACH")]
+)
+def test_limits(monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 100)
     with pytest.raises(InputError, match="100"):
-        read_people("fisher", FISHER, ReadOptions())
-
-
-@pytest.mark.parametrize(("task", "trials"), [("fisher", FISHER), ("beads", BEADS)])
-def test_imported_people_can_be_stored_and_give_the_files_fits(saved, task, trials):
-    path = saved(
-        trials.assign(**{trials.columns[-1]: trials.iloc[:, -1].mask(trials["trial"] == 2)})
-    )
-    step, people = read_people(task, path, ReadOptions())
-    assert step.length() == len(trials) / 2
-    stored = [assess(step, json.loads(json.dumps(p.rows, allow_nan=False))) for p in people]
-    objectives = [fit.objective for person in stored for fit in person.fits]
-    assert objectives == list(fisherbeads.fit(task, path).fits["objective"])
-
-
-def test_sessions_without_waves_are_waves_in_the_order_of_their_numbers(saved):
-    path = saved(pd.concat([BEADS.assign(session=10), BEADS.assign(session=2)]))
-    _, people = read_people("beads", path, ReadOptions())
-    assert {(p.session, p.wave, p.attempt) for p in people} == {("2", 1, 1), ("10", 2, 1)}
+        fisherbeads.fit("fisher", FISHER)
