@@ -133,7 +133,7 @@ def test_someone_who_stopped_early_is_unfinished():
         (CLEAN, {"blue": "green"}, "Nothing under 'bead' is 'green'"),
         (CLEAN.assign(bead=CLEAN["trial"] % 3), {"blue": 2}, "'1' under 'bead' is neither"),
         (CLEAN.assign(majority=0.8), {}, "0.8 under 'majority' is not from 51 to 99"),
-        (CLEAN, {"prior_column": "x"}, "`prior_column` does not apply"),
+        (CLEAN, {"prior_column": "x"}, "`prior_column` is no option"),
         (CLEAN, {"bead_column": "bead_*"}, r"No column is called 'bead_\*'"),
         ([CLEAN.drop(columns="trial")] * 2, {}, "table 2: Row 0: .* also in table 1"),
         (7, {}, "Give a file"),

@@ -108,10 +108,10 @@ def test_progress_runs_to_the_end_and_can_stop_the_work():
     [
         ("fish", {}, "Choose from fisher, beads"),
         ("draws", {}, "has no models"),
-        ("fisher", {"scael": "0-100"}, "scael: There is no such setting"),
+        ("fisher", {"scael": "0-100"}, "`scael` is no option"),
         ("fisher", {"scale": "percent"}, "two ends"),
         ("fisher", {"shrink": 0.9}, "take no shrink"),
-        ("fisher", {"sequence_length": 10}, "does not apply"),
+        ("fisher", {"sequence_length": 10}, "is no option"),
         ("fisher", {"pool_model": "HGF6"}, "Choose from SB"),
     ],
 )

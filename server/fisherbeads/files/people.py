@@ -79,7 +79,7 @@ def read_cells(source: OneSource, hint: Collection[str], sheet: str, encoding: s
 def find_ids(table: pd.DataFrame, id_column: str) -> str:
     if id_column in table:
         return id_column
-    by_key = {column_key(name): name for name in reversed(table.columns)}
+    by_key = {column_key(name): str(name) for name in reversed(table.columns)}
     for key in map(column_key, [id_column] if id_column else ID_NAMES):
         if key in by_key:
             return by_key[key]

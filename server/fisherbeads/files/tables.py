@@ -71,7 +71,8 @@ def whole_table(chunks: Iterable[pd.DataFrame], number_repeats: bool = False) ->
 
 def _tidied(cells: pd.Series) -> NDArray[np.object_]:
     codes, found = pd.factorize(cells)
-    return np.array([*(tidy(cell_text(cell)) for cell in found.tolist()), ""], dtype=object)[codes]
+    texts = [tidy(cell_text(cell)) for cell in found.tolist()]
+    return np.array([*texts, ""], dtype=object).take(codes)
 
 
 def _numbered(names: Sequence[str]) -> Iterator[str]:

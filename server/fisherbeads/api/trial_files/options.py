@@ -107,9 +107,7 @@ def checked_options(columns: Sequence[Column], given: Mapping[str, Any]) -> dict
         raise all_of(
             InputError(
                 OptionName(path[0]),
-                f": {message}."
-                if path[0] in kind.model_fields
-                else " does not apply to this task.",
+                f": {message}." if path[0] in kind.model_fields else " is no option of this task.",
             )
             for path, message in field_messages(error).items()
         ) from None
