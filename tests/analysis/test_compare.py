@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from fisherbeads.api.compare import compare as compare_fits
 from fisherbeads.cli import main
 from tests.stats.published import EVIDENCE, SPM
 
@@ -37,6 +38,20 @@ def test_people_without_every_evidence_are_named_and_change_nothing(compare):
 def test_a_spreadsheets_spelling_gives_the_same_result(compare):
     text = "Participant;Model;Log evidence\n" + TWO_PEOPLE.replace(",", ";").replace(".", ",")
     assert compare(text).stdout == compare(HEADER + TWO_PEOPLE).stdout != ""
+
+
+def test_a_model_that_was_fitted_to_nobody_is_left_out_and_not_the_people(compare):
+    result = compare(HEADER + TWO_PEOPLE + "a,M3,\nb,M3,\n")
+    assert result.stdout == compare(HEADER + TWO_PEOPLE).stdout
+    assert result.stderr == "Left out for being fitted to nobody: M3\n"
+
+
+def test_a_data_frame_gives_what_its_file_does_among_the_named_models(compare):
+    fits = pd.read_csv(io.StringIO(HEADER + TWO_PEOPLE + "a,M3,5\nb,M3,\n")).assign(wave=2)
+    found = compare_fits(fits, wave=2, among=["M1", "M2"]).table
+    pd.testing.assert_frame_equal(
+        found, pd.read_csv(io.StringIO(compare(HEADER + TWO_PEOPLE).stdout))
+    )
 
 
 def test_tasks_are_never_mixed(compare):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fisherbeads.analysis.options import Condition, ReportOptions
+from fisherbeads.analysis.options import Criterion, ReportOptions
 from fisherbeads.analysis.report import build_report
 from fisherbeads.errors import InputError
 from tests.analysis.reading import frame, prose
@@ -23,7 +23,7 @@ def flow(report, view="included"):
 
 
 def where(variable, comparison, value):
-    return Condition(variable=variable, comparison=comparison, value=value)
+    return Criterion(variable=variable, comparison=comparison, value=value)
 
 
 def test_the_flow_adds_up_and_counts_people_not_attempts(draws):
@@ -83,9 +83,25 @@ def test_levels_can_be_merged_and_left_out(draws):
     assert "In no group: 10 of 40" in prose(report)
 
 
+def test_text_is_matched_whatever_its_case(draws):
+    options = ReportOptions(subset=[where("diagnosis", "!=", "PATIENT")])
+    assert [count for _, _, count in flow(build_report(draws, options))[-2:]] == [16, 21]
+
+
+def test_an_emptied_name_leaves_its_people_out_of_everything(draws):
+    people = draws.people.assign(included=1, site=np.repeat(["A", "B", "C", "D"], 10))
+    levels = {"A": "A", "b": "B", "C": "", "D": "B", "E": "A", "F": ""}
+    report = build_report(replace(draws, people=people), ReportOptions(group="site", levels=levels))
+    assert flow(report)[-3] == ("Left out", "site is C", 10) and flow(report)[-1][-1] == 30
+    assert "People whose site was “C” were left out." in prose(report)
+    assert "(A, n = 10; B, n = 20)" in prose(report)
+    assert "Nobody’s site is “E” or “F”" in prose(report) and "“E” as" not in prose(report)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        (ReportOptions(subset=[where("diagnosis", "!=", "asd")]), "values are: control, patient"),
         (ReportOptions(traits=["height"]), "no variable called 'height'"),
         (ReportOptions(subset=[where("age", ">", "old")]), "'old' is not one"),
         (ReportOptions(subset=[where("age", "!=", "nan")]), "'nan' is not one"),

@@ -63,7 +63,7 @@ def test_imported_trials_with_only_the_required_columns(study):
     fisher["likelihood"] += np.random.default_rng(0).uniform(-0.04, 0.04, len(fisher))
     beads = study.trials["beads"][["session", "sequence", "bead", "rating"]]
     report = build_report(replace(study, trials={"fisher": fisher, "beads": beads}), PICKED)
-    assert len(frame(report, "included-1-fisher-mixed-model")) == 3
+    assert len(frame(report, "included-1-fisher-mixed-model")) == 4
     assert "Response time (s) is left out" in prose(report)
     assert "no times were recorded" in prose(report)
     assert len(report.plot("included-1-fisher-confidence").panels[1].series[0].x) == 9

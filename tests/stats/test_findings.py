@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from fisherbeads.document.family import Family
 from fisherbeads.document.records import Axis, Column, Panel, Plot, Sentence, Series, Table
+from fisherbeads.stats.normality import ShapiroWilk
 from fisherbeads.stats.testable import Untestable
 
 
@@ -60,7 +61,7 @@ def refuse():
 def test_a_table_adjusts_only_the_tests_that_ran_and_says_why_others_did_not():
     family = Family("t", "Tests", ["Name"], "")
     for name, p in zip("abcd", [0.01, 0.04, 0.03, float("nan")], strict=True):
-        family.add([name], dict, p=p)
+        family.add([name], ShapiroWilk, 10, 0.9, p)
     family.add(["e"], refuse)
     (table,) = family.items()
     assert [row[-1] for row in table.rows] == pytest.approx([0.03, 0.04, 0.04])

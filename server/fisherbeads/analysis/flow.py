@@ -5,9 +5,8 @@ import pandas as pd
 from fisherbeads.analysis import sample
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.options import ReportOptions
-from fisherbeads.document.family import table
+from fisherbeads.document.layouts import Entry, table
 from fisherbeads.document.records import Item, Sentence
-from fisherbeads.stats.testable import Result
 
 NOT_REAL = {
     "simulated": "Simulated people: {} of {}. Their answers come from a model, not from anyone.",
@@ -49,9 +48,8 @@ def follow(
         complete = complete[complete["wave"] == options.wave]
         rows += [_stage("Left out", len(analysed) - len(complete), "Not counted in every wave")]
         analysed = complete
-    for condition in options.subset:
-        met = sample.meeting(analysed, [condition])
-        rule = f"Does not meet {condition}"
+    for rule, meets in sample.limits(data.people, options):
+        met = analysed[meets[analysed.index]]
         rows += [_stage("Left out", len(analysed) - len(met), rule)]
         analysed = met
     rows += [_stage("Analysed", len(analysed))]
@@ -76,11 +74,11 @@ def follow(
     ]
 
 
-def _stage(stage: str, people: int, reason: str = "") -> Result:
-    return {"Stage": stage, "Reason": reason, "People": int(people)}
+def _stage(stage: str, people: int, reason: str = "") -> list[Entry]:
+    return [("Stage", "text", stage), ("Reason", "text", reason), ("People", "count", int(people))]
 
 
-def _reasons(stage: str, reasons: pd.Series) -> list[Result]:
+def _reasons(stage: str, reasons: pd.Series) -> list[list[Entry]]:
     counts = reasons.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     rows = [_stage(stage, count, why[:1].upper() + why[1:]) for why, count in counts.items()]
     return rows or [_stage(stage, 0)]

@@ -66,12 +66,18 @@ def _sample(data: StudyData, options: ReportOptions, cohort: Cohort) -> str:
     finished = finished[finished["wave"] == options.wave]
     out = finished[(finished["included"] != 1) & ~finished["session"].isin(cohort.sessions)]
     limits = [*map(str, options.subset), *["data in every wave"] * options.all_waves_only]
-    merged = [f"“{level}” as {label}" for level, label in options.levels.items() if level != label]
+    absent = sample.absent_levels(data.people, options)
+    levels = {level: label for level, label in options.levels.items() if level not in absent}
+    merged = [
+        f"“{level}” as {label}" for level, label in levels.items() if label not in ("", level)
+    ]
     sentences = [f"Of {len(finished):,} who finished, {len(cohort.sessions):,} were analysed."]
     if len(out):
         sentences.append(f"The quality rules or a researcher excluded {len(out):,}.")
     if limits:
         sentences.append(f"The analysis was limited to people with {' and '.join(limits)}.")
+    if dropped := [f"“{level}”" for level, label in levels.items() if not label]:
+        sentences.append(f"People whose {options.group} was {' or '.join(dropped)} were left out.")
     if merged:
         sentences.append(f"Answers were grouped: {'; '.join(merged)}.")
     return " ".join(sentences)

@@ -9,10 +9,9 @@ from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.methods import methods
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.document import associations, by_group
-from fisherbeads.document.cohort import Cohort
+from fisherbeads.document.cohort import SPEARMAN, Cohort
 from fisherbeads.document.records import Item, Report, Section, Sentence, View
 from fisherbeads.modeling.parallel import Progress, part_of, silent
-from fisherbeads.stats.correlations import SPEARMAN
 
 
 def build_report(data: StudyData, options: ReportOptions, progress: Progress = silent) -> Report:
@@ -57,6 +56,8 @@ def _sections(
         nobody = Sentence(text="There is nobody to analyse.", notice=True)
         return [Section(title="People", items=[nobody])]
     cohort, notices = sample.make_cohort(rows, labels, options, dict(data.labels))
+    if absent := sample.absent_levels(data.people, options):
+        notices.append(f"Nobody’s {options.group or 'group'} is “{'” or “'.join(absent)}”.")
     people = [*(Sentence(text=text, notice=True) for text in notices), *_picked(cohort)]
     sections = [
         Section(title="People", items=people),
@@ -77,7 +78,7 @@ def _picked(cohort: Cohort) -> list[Item]:
     return [
         *by_group.describe("sample", what.capitalize(), picked, cohort),
         *by_group.compare_means("sample-groups", what, picked, cohort),
-        *associations.among("sample-correlations", what, picked, SPEARMAN, drawn=False),
+        *associations.among("sample-correlations", what, picked, cohort, SPEARMAN, drawn=False),
     ]
 
 

@@ -2,17 +2,18 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from fisherbeads.analysis.options import Condition, ReportOptions, level_name
+from fisherbeads.analysis.options import Criterion, ReportOptions, level_name
 from fisherbeads.document.cohort import Cohort, Group, Variable
 from fisherbeads.errors import InputError
 from fisherbeads.stats.testable import FEWEST_PER_GROUP
 
 MOST_GROUPS = 8
+MOST_LISTED = 12
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -33,20 +34,54 @@ def in_every_wave(rows: pd.DataFrame, waves: int) -> pd.DataFrame:
     return rows[rows.groupby("participant")["wave"].transform("nunique") == waves]
 
 
-def meeting(rows: pd.DataFrame, conditions: Sequence[Condition]) -> pd.DataFrame:
-    """A missing value meets no condition."""
-    for condition in conditions:
-        column, compare = rows[condition.variable], COMPARISONS[condition.comparison]
-        if column.isna().all():
-            return rows[:0]
-        if holds_numbers(column):
-            met = compare(column.astype(float), _number(condition))
-        elif condition.comparison in ("=", "!="):
-            met = compare(column, condition.value)
-        else:
-            raise InputError(f"{condition.variable!r} holds text, so compare it with = or !=.")
-        rows = rows[column.notna() & met]
-    return rows
+def limits(people: pd.DataFrame, options: ReportOptions) -> Iterator[tuple[str, pd.Series]]:
+    """Each rule that narrows the sample: why it leaves someone out, and which rows it keeps."""
+    for criterion in options.subset:
+        yield f"Does not meet {criterion}", _meets(people[criterion.variable], criterion)
+    if options.group:
+        levels = people[options.group].dropna().map(level_name)
+        labels = levels.map(lambda level: _label(level, options))
+        for level in (level for level, label in options.levels.items() if not label):
+            theirs = levels.index[(levels.map(_folded) == _folded(level)) & (labels == "")]
+            yield f"{options.group} is {level}", pd.Series(~people.index.isin(theirs), people.index)
+
+
+def absent_levels(people: pd.DataFrame, options: ReportOptions) -> list[str]:
+    """The levels that were named, but that none of these people has."""
+    if options.group is None:
+        return list(options.levels)
+    present = {_folded(level_name(value)) for value in people[options.group].dropna().unique()}
+    return [level for level in options.levels if _folded(level) not in present]
+
+
+def _meets(column: pd.Series, criterion: Criterion) -> pd.Series:
+    """A missing value meets no criterion. Text is compared whatever its case."""
+    compare = COMPARISONS[criterion.comparison]
+    if column.isna().all():
+        return column.notna()
+    if holds_numbers(column):
+        return column.notna() & compare(column.astype(float), _number(criterion))
+    if criterion.comparison not in ("=", "!="):
+        raise InputError(f"{criterion.variable!r} holds text, so compare it with = or !=.")
+    texts = column.dropna().map(level_name)
+    if _folded(criterion.value) not in set(texts.map(_folded)):
+        known = sorted(set(texts), key=_naturally)
+        raise InputError(
+            f"Nobody’s {criterion.variable} is {criterion.value!r}. Its values are: "
+            f"{', '.join(known[:MOST_LISTED])}{' and more' * (len(known) > MOST_LISTED)}."
+        )
+    met = compare(texts.map(_folded), _folded(criterion.value))
+    return met.reindex(column.index, fill_value=False)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _label(level: str, options: ReportOptions) -> str | None:
+    """The label that was given to this spelling of a level, or else to another."""
+    alike = (label for named, label in options.levels.items() if _folded(named) == _folded(level))
+    return options.levels.get(level, next(alike, None))
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -67,7 +102,7 @@ def group_labels(rows: pd.DataFrame, options: ReportOptions) -> pd.Series:
     column = rows[options.group].dropna()
     levels = column.map(level_name)
     if options.levels:
-        labels = levels.map(lambda level: options.levels.get(level) or None)
+        labels = levels.map(lambda level: _label(level, options) or None)
         order = [label for label in dict.fromkeys(options.levels.values()) if label]
     else:
         labels = levels[levels != ""]
@@ -123,14 +158,14 @@ def _groups(labels: pd.Series, variable: str | None) -> tuple[list[Group], list[
     return groups, notices
 
 
-def _number(condition: Condition) -> float:
+def _number(criterion: Criterion) -> float:
     try:
-        number = float(condition.value)
+        number = float(criterion.value)
     except ValueError:
         number = np.nan
     if not np.isfinite(number):
         raise InputError(
-            f"{condition.variable!r} holds numbers, and {condition.value!r} is not one."
+            f"{criterion.variable!r} holds numbers, and {criterion.value!r} is not one."
         )
     return number
 

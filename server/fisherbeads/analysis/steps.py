@@ -107,7 +107,7 @@ def _measures(data: TaskData, paper: PaperAnalyses) -> list[Item]:
         *by_group.describe("measures", "Measures", measures, cohort),
         *by_group.compare_means("measures-groups", "measures", measures, cohort),
         *associations.among(
-            "measures-correlations", "measures", measures, paper.correlation, drawn
+            "measures-correlations", "measures", measures, cohort, paper.correlation, drawn
         ),
     ]
 
@@ -134,8 +134,10 @@ def _parameters(data: TaskData, paper: PaperAnalyses) -> list[Item]:
         *by_group.distributions("parameters-figure", title, parameters, cohort),
         *by_group.describe("parameters", title, parameters, cohort),
         *paper.parameters(data),
-        *by_group.compare_ranks("parameters-groups", "parameters", parameters, cohort),
-        *associations.among("parameters-correlations", "parameters", parameters, paper.correlation),
+        *by_group.compare_ranks("parameters-groups", "parameters", parameters, cohort)[0],
+        *associations.among(
+            "parameters-correlations", "parameters", parameters, cohort, paper.correlation
+        ),
     ]
 
 
@@ -150,8 +152,8 @@ def _traits(own: Collection[str], data: TaskData, paper: PaperAnalyses) -> list[
     items: list[Item] = []
     if _has_parameters(data):
         items += associations.against(
-            "parameters-traits", "Parameters against traits", data.parameters, cohort.traits, method
-        )
+            "parameters-traits", "Parameters against traits", data.parameters, cohort, method
+        ).items()
         for number, trait in enumerate(cohort.traits, 1):
             pairs = [(trait, parameter) for parameter in data.parameters]
             title = f"Parameters against {trait.label}"
@@ -161,8 +163,8 @@ def _traits(own: Collection[str], data: TaskData, paper: PaperAnalyses) -> list[
             "parameters-covariates", "Parameters", data.parameters, cohort, method
         )
     items += associations.against(
-        "measures-traits", "Measures against traits", data.measures, others.traits, method
-    )
+        "measures-traits", "Measures against traits", data.measures, others, method
+    ).items()
     return items + associations.within_groups(
         "measures-covariates", "Measures", data.measures, others, method
     )

@@ -31,7 +31,7 @@ def _conditions(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> list[
 
 def _pairs(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[str, str]:
     pairs = {name.strip(): value.strip() for name, _, value in (t.rpartition("=") for t in texts)}
-    if not all((*pairs, *pairs.values())):
+    if not all(pairs):
         raise click.BadParameter("Write it as NAME=VALUE.")
     return pairs
 

@@ -5,59 +5,67 @@ from itertools import combinations, product
 
 import numpy as np
 
-from fisherbeads.document.cohort import Cohort, Group, Variable
+from fisherbeads.document.cohort import Cohort, Correlation, Group, Variable
 from fisherbeads.document.family import Family
 from fisherbeads.document.records import Axis, Item, Panel, Plot, Series
-from fisherbeads.stats.correlations import Correlation
+from fisherbeads.stats.correlations import Kendall, Spearman
 from fisherbeads.stats.testable import FEWEST_TO_CORRELATE, varies
+
+WITHIN_GROUPS = (
+    " People are compared only with others of their own group, so a difference between the groups "
+    "makes no correlation."
+)
 
 
 def among(
-    id: str, what: str, variables: Sequence[Variable], method: Correlation, drawn: bool = True
+    id: str,
+    what: str,
+    variables: Sequence[Variable],
+    cohort: Cohort,
+    method: Correlation,
+    drawn: bool = True,
 ) -> list[Item]:
     """Every pair of `variables`, as a table and as a matrix."""
     title = f"Correlations between {what}"
-    family = _family(id, title, ["Variable", "With"], method)
+    family = _family(id, title, ["Variable", "With"], method, bool(cohort.groups))
     for first, second in combinations(variables, 2):
-        family.add([first.label, second.label], method.test, first.values, second.values)
+        names = [first.label, second.label]
+        family.add(names, method.test, first.values, second.values, cohort.strata)
     if not drawn or len(family.rows) < 2:
         return family.items()
     labels = [variable.label for variable in variables]
-    cells = Series.model_validate(
-        {
-            "kind": "heatmap",
-            "x": [labels.index(str(row["Variable"])) for row in family.rows],
-            "y": [labels.index(str(row["With"])) - 1 for row in family.rows],
-            "value": [row[method.symbol] for row in family.rows],
-        }
+    cells = Series(
+        kind="heatmap",
+        x=[labels.index(first) for (first, _), _ in family.rows],
+        y=[labels.index(second) - 1 for (_, second), _ in family.rows],
+        value=[r.coefficient.value for _, r in family.rows if isinstance(r, Kendall | Spearman)],
     )
     panel = Panel(x=Axis(categories=labels[:-1]), y=Axis(categories=labels[1:]), series=[cells])
-    caption = f"{method.name} across everyone. Orange is positive and blue negative."
+    scope = "within groups" if cohort.groups else "across everyone"
+    caption = f"{method.name} {scope}. Orange is positive and blue negative."
     matrix = Plot(id=f"{id}-matrix", title=title, caption=caption, panels=[panel], columns=1)
     return [*family.items(), matrix]
 
 
 def against(
-    id: str,
-    title: str,
-    outcomes: Sequence[Variable],
-    traits: Sequence[Variable],
-    method: Correlation,
-) -> list[Item]:
-    family = _family(id, title, ["Trait", "Variable"], method)
-    for trait, outcome in product(traits, outcomes):
-        family.add([trait.label, outcome.label], method.test, trait.values, outcome.values)
-    return family.items()
+    id: str, title: str, outcomes: Sequence[Variable], cohort: Cohort, method: Correlation
+) -> Family:
+    """Each outcome against each of the cohort's traits."""
+    family = _family(id, title, ["Trait", "Variable"], method, bool(cohort.groups))
+    for trait, outcome in product(cohort.traits, outcomes):
+        names = [trait.label, outcome.label]
+        family.add(names, method.test, trait.values, outcome.values, cohort.strata)
+    return family
 
 
 def within_groups(
     id: str, what: str, outcomes: Sequence[Variable], cohort: Cohort, method: Correlation
 ) -> list[Item]:
     title = f"{what} against covariates{', within each group' if cohort.groups else ''}"
-    family = _family(id, title, ["Covariate", "Variable", "Group"], method)
+    family = _family(id, title, ["Covariate", "Variable", "Group"], method, adjusted=False)
     for x, y, group in product(cohort.covariates, outcomes, cohort.groups_or_everyone):
         names = [x.label, y.label, group.label]
-        family.add(names, method.test, x.values[group.members], y.values[group.members])
+        family.add(names, method.test, x.values[group.members], y.values[group.members], None)
     return family.items()
 
 
@@ -96,5 +104,9 @@ def _cloud(across: Variable, up: Variable, group: Group, labelled: bool) -> list
     return [dots, line]
 
 
-def _family(id: str, title: str, headings: Sequence[str], method: Correlation) -> Family:
-    return Family(id, f"{title}: {method.name}", headings, method.note)
+def _family(
+    id: str, title: str, headings: Sequence[str], method: Correlation, adjusted: bool
+) -> Family:
+    title = f"{title}{', adjusted for group' * adjusted}: {method.name}"
+    note = f"{method.note} Low and high bound the 95% interval.{WITHIN_GROUPS * adjusted}"
+    return Family(id, title, headings, note)

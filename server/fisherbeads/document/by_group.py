@@ -5,22 +5,22 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from fisherbeads.document.cohort import Cohort, Group, Variable
-from fisherbeads.document.family import Family, table
+from fisherbeads.document.family import Family
+from fisherbeads.document.layouts import Entry, Result, table
 from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
-from fisherbeads.stats import differences
-from fisherbeads.stats.testable import FEWEST_PER_GROUP, Result, Untestable
+from fisherbeads.stats import differences, ranks
+from fisherbeads.stats.testable import FEWEST_PER_GROUP, Untestable
 
 MANN_WHITNEY_TERMS = (
     "r is Z / √n. CLES is the common-language effect size: the chance that someone from group 1 "
-    "is higher than someone from group 2. BF₀₁ above 1 favours no difference."
+    "is higher than someone from group 2. Low and high bound 95% intervals. BF₀₁ above 1 favours "
+    "no difference."
 )
 
 
 def describe(id: str, title: str, variables: Sequence[Variable], cohort: Cohort) -> list[Item]:
     rows = [
-        {"Variable": variable.label}
-        | ({"Group": group.label} if cohort.groups else {})
-        | _summary(variable, group)
+        _summary(variable, group, bool(cohort.groups))
         for variable in variables
         for group in cohort.groups_or_everyone
     ]
@@ -92,26 +92,32 @@ def compare_means(id: str, what: str, variables: Sequence[Variable], cohort: Coh
     ]
 
 
-def compare_ranks(id: str, what: str, variables: Sequence[Variable], cohort: Cohort) -> list[Item]:
-    """Mann-Whitney, or Kruskal-Wallis with Dunn's test."""
+def compare_ranks(
+    id: str, what: str, variables: Sequence[Variable], cohort: Cohort
+) -> tuple[list[Item], Family | None]:
+    """Mann-Whitney, or Kruskal-Wallis with Dunn's test; and the tests of all groups at once."""
     groups, title = cohort.groups, f"{what.capitalize()} by group"
     if not groups:
-        return []
+        return [], None
     if len(groups) == 2:
         note = f"{_order(groups)} {MANN_WHITNEY_TERMS}"
         family = Family(id, f"{title}: Mann-Whitney test", ["Variable"], note)
-        return compare(family, differences.mann_whitney, variables, groups)
-    note = "η² is H / (n − 1): the share of the ranks’ variance that the groups explain."
+        return compare(family, ranks.mann_whitney, variables, groups), family
+    note = (
+        "η² is H / (n − 1): the share of the ranks’ variance that the groups explain. Low and high "
+        "bound its 95% interval."
+    )
     overall = Family(id, f"{title}: Kruskal-Wallis test", ["Variable"], note)
-    note = "Positive values mean that the first group is higher. r is Z / √(n₁ + n₂)."
+    note = (
+        "Positive values mean that the first group is higher. r is Z / √(n₁ + n₂). CLES is the "
+        "chance that someone from the first group is the higher one, with its 95% interval."
+    )
     dunn = Family(f"{id}-pairs", f"{title}, pair by pair: Dunn’s test", ["Variable"], note)
-    return [
-        *compare(overall, differences.kruskal_wallis, variables, groups),
-        *_pairs(dunn, differences.dunn, variables, groups),
-    ]
+    items = compare(overall, ranks.kruskal_wallis, variables, groups)
+    return [*items, *_pairs(dunn, ranks.dunn, variables, groups)], overall
 
 
-Test = Callable[[differences.Samples], Result | list[Result]]
+Test = Callable[[differences.Samples], Result | Sequence[Result]]
 
 
 def compare(
@@ -128,7 +134,7 @@ def compare(
     return family.items()
 
 
-def between(test: Test, variable: Variable, groups: Sequence[Group]) -> Result | list[Result]:
+def between(test: Test, variable: Variable, groups: Sequence[Group]) -> Result | Sequence[Result]:
     """Run a test on the groups in which enough people have the variable."""
     samples = {g.label: y for g in groups if len(y := variable.among(g)) >= FEWEST_PER_GROUP}
     if len(samples) < 2:
@@ -148,14 +154,17 @@ def _order(groups: Sequence[Group]) -> str:
     return f"Group 1 is {first} and group 2 is {second}; positive values mean that 1 is higher."
 
 
-def _summary(variable: Variable, group: Group) -> Result:
+def _summary(variable: Variable, group: Group, named: bool) -> list[Entry]:
     values = variable.among(group)
     low, median, high = np.percentile(values, [25, 50, 75]) if len(values) else [None] * 3
-    return {
-        "n": len(values),
-        "Mean": values.mean() if len(values) else None,
-        "SD": (values - values[0]).std(ddof=1) if len(values) > 1 else None,
-        "Median": median,
-        "Lower quartile": low,
-        "Upper quartile": high,
-    }
+    label: Entry = ("Group", "text", group.label)
+    return [
+        ("Variable", "text", variable.label),
+        *[label] * named,
+        ("n", "count", len(values)),
+        ("Mean", "number", values.mean() if len(values) else None),
+        ("SD", "number", (values - values[0]).std(ddof=1) if len(values) > 1 else None),
+        ("Median", "number", median),
+        ("Lower quartile", "number", low),
+        ("Upper quartile", "number", high),
+    ]

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from fisherbeads.document.records import Item
 from fisherbeads.modeling.records import Model
-from fisherbeads.stats.correlations import SPEARMAN, Correlation
-from fisherbeads.stats.testable import Values
+from fisherbeads.stats.correlations import Kendall, Spearman, kendall, spearman
+from fisherbeads.stats.testable import NO_GROUP, Strata, Values
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,14 @@ class Cohort:
     def groups_or_everyone(self) -> list[Group]:
         return self.groups or [self.everyone]
 
+    @property
+    def strata(self) -> Strata:
+        """Each person's place in `groups_or_everyone`."""
+        strata = np.full(len(self.sessions), NO_GROUP, np.intp)
+        for number, group in enumerate(self.groups_or_everyone):
+            strata[group.members] = number
+        return strata
+
 
 @dataclass(frozen=True)
 class TaskData:
@@ -88,6 +96,16 @@ class TaskData:
             for person, values in zip(fits["person"], fits[names].to_numpy(float), strict=True)
         }
 
+
+@dataclass(frozen=True)
+class Correlation:
+    name: str
+    test: Callable[[Values, Values, Strata | None], Kendall | Spearman]
+    note: str
+
+
+KENDALL = Correlation("Kendall’s τ", kendall, "τ is tau-b. BF₀₁ above 1 favours no correlation.")
+SPEARMAN = Correlation("Spearman’s rho", spearman, "Rho is the correlation of the ranks.")
 
 Analysis = Callable[[TaskData], list[Item]]
 

@@ -15,6 +15,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from fisherbeads.files.csv_text import as_text
 
 Cell = str | int | float | None
+Style = Literal[
+    "text", "count", "exact", "number", "factor", "effect", "p", "probability", "percent"
+]
 Identifier = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,119}$")]
 
 
@@ -35,9 +38,7 @@ class Column(Record):
     `probability` three decimals."""
 
     label: str
-    style: Literal[
-        "text", "count", "exact", "number", "factor", "effect", "p", "probability", "percent"
-    ] = "number"
+    style: Style = "number"
 
     def show(self, cell: Cell) -> str:
         """A cell as a journal prints it."""

@@ -1,1 +1,1 @@
-"""Statistical tests, Bayes factors, and the records that carry their results."""
+"""Statistical tests and Bayes factors: arrays in, typed results out."""

@@ -8,7 +8,7 @@ from fisherbeads.stats.testable import Values
 CAUCHY_SCALE = 0.5**0.5
 
 
-def kendall_bf01(tau: float, n: int) -> float:
+def kendall_bf01(tau: float, n: float) -> float:
     """Van Doorn et al. (2018): the standardised tau is N(1.5 tau sqrt(n), 1) at the true tau,
     whose prior is pi/4 cos(pi tau / 2)."""
     observed = tau * (n * (n - 1) / 2) / np.sqrt(n * (n - 1) * (2 * n + 5) / 18)

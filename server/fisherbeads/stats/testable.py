@@ -1,16 +1,26 @@
-"""What a test returns, and how it says that the data cannot answer it."""
+"""What the tests share, and how one says that the data cannot answer it."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fisherbeads.document.records import Cell
-
 Values = NDArray[np.float64]
-# One row of a table, by column heading. Its raw p value is under "p".
-Result = dict[str, Cell]
+# Each person's group as a number from 0, or NO_GROUP.
+Strata = NDArray[np.intp]
+NO_GROUP = -1
 
 FEWEST_PER_GROUP = 3
 FEWEST_TO_CORRELATE = 5
+Z_95 = 1.959963984540054
+
+
+class Estimate(NamedTuple):
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
 
 
 class Untestable(Exception):

@@ -99,8 +99,7 @@ def _one_person(trials: pd.DataFrame, data: TaskData) -> list[Item]:
 
 
 def _ancovas(data: TaskData) -> list[Item]:
-    groups = data.cohort.groups
-    if not groups:
+    if not data.cohort.groups:
         return []
     headings = ["Trait", "Variable"]
     interaction = Family(
@@ -117,19 +116,20 @@ def _ancovas(data: TaskData) -> list[Item]:
     )
     for trait, parameter in product(data.cohort.traits, data.parameters):
         names = [trait.label, parameter.label]
-        interaction.add(names, regression.slopes_differ, parameter, trait, groups)
-        adjusted.add(names, regression.ancova, parameter, trait, groups)
+        values = parameter.values, trait.values, data.cohort.strata
+        interaction.add(names, regression.slopes_differ, *values)
+        adjusted.add(names, regression.ancova, *values)
     adjusted.remarks += [
-        f"Read {row['Trait']} and {row['Variable']} with care: the interaction has p < .05."
-        for row in interaction.rows
-        if isinstance(row["p"], float) and row["p"] < 0.05
+        f"Read {' and '.join(names)} with care: the interaction has p < .05."
+        for names, result in interaction.rows
+        if result.p < 0.05
     ]
     return [*interaction.items(), *adjusted.items()]
 
 
 def _regressions(data: TaskData) -> list[Item]:
     cohort = data.cohort
-    predictors = cohort.traits_and_covariates
+    predictors = {one.label: one.values for one in cohort.traits_and_covariates}
     if len(predictors) < 2:
         return []
     family = Family(
@@ -142,8 +142,8 @@ def _regressions(data: TaskData) -> list[Item]:
         * bool(cohort.groups),
     )
     for parameter in data.parameters:
-        groups = cohort.groups_or_everyone
-        family.add([parameter.label], regression.regression, parameter, predictors, groups)
+        values = parameter.values, predictors, cohort.strata
+        family.add([parameter.label], regression.regression, *values)
     return family.items()
 
 

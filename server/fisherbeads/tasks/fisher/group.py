@@ -1,17 +1,21 @@
 """The group analyses of Angeletos Chrysaitis, Jardri, Denève and Seriès (2021)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fisherbeads.document import associations, by_group
 from fisherbeads.document.averages import mean_series
-from fisherbeads.document.cohort import Group, PaperAnalyses, TaskData, Variable
-from fisherbeads.document.family import Family, table
+from fisherbeads.document.cohort import KENDALL, Cohort, Group, PaperAnalyses, TaskData, Variable
+from fisherbeads.document.family import Family
+from fisherbeads.document.layouts import Entry, Result, table
 from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
-from fisherbeads.stats import differences, regression
-from fisherbeads.stats.correlations import KENDALL
+from fisherbeads.stats.mixed import mixed_model
 from fisherbeads.stats.normality import shapiro_wilk
-from fisherbeads.stats.testable import Result, Untestable, varies
+from fisherbeads.stats.ranks import mann_whitney
+from fisherbeads.stats.testable import NO_GROUP, Untestable, Values, varies
 from fisherbeads.tasks.fisher import equations
 from fisherbeads.tasks.fisher.bands import BANDS, band_of
 from fisherbeads.tasks.fisher.flags import usable
@@ -41,13 +45,14 @@ def summed_bic(data: TaskData) -> list[Item]:
     bic = bic.reindex(columns=names).dropna().astype(float)
     if bic.empty:
         return []
-    rows: list[Result] = []
+    rows: list[list[Entry]] = []
     bars = []
     for group in [data.cohort.everyone, *data.cohort.groups]:
         theirs = bic[group.members[bic.index]]
         if len(theirs):
             sums = theirs.sub(theirs[REFERENCE_MODEL], axis="index").sum()
-            rows.append({"Group": group.label, "n": len(theirs), **sums})
+            rows.append([("Group", "text", group.label), ("n", "count", len(theirs))])
+            rows[-1] += [(name, "number", sums[name]) for name in names]
             label = group.label if data.cohort.groups else ""
             x = list(range(len(names)))
             bars.append(Series(kind="bars", label=label, x=x, y=list(sums), colour=group.colour))
@@ -73,11 +78,13 @@ def traits(data: TaskData) -> list[Item]:
         f"Top against bottom {EXTREME_PERCENT}% of each trait: Mann-Whitney test",
         ["Trait", "Variable"],
         "Group 1 is the top and group 2 the bottom; positive values mean that the top is higher. "
-        f"People tied at a cut-off are included. {by_group.MANN_WHITNEY_TERMS}",
+        f"{_cut_offs(data.cohort)} {by_group.MANN_WHITNEY_TERMS}",
     )
     for trait in data.cohort.traits:
         for parameter in data.parameters:
-            family.add([trait.label, parameter.label], _extremes, parameter, trait)
+            family.add(
+                [trait.label, parameter.label], _compare_extremes, parameter, trait, data.cohort
+            )
     return [*family.items(), *_response_times(data)]
 
 
@@ -163,42 +170,68 @@ def _with_model(trials: pd.DataFrame, data: TaskData) -> Item:
 
 def _mixed_model(trials: pd.DataFrame, data: TaskData) -> list[Item]:
     prior, likelihood = (values - 0.5 for values in _cues(trials).values())
-    person = trials["person"].to_numpy()
-    predictors = [
-        Variable("|Likelihood − 0.5|", np.abs(likelihood)),
-        Variable("Prior congruency", prior * np.sign(likelihood)),
-        *(Variable(trait.label, trait.values[person]) for trait in data.cohort.traits),
-        Variable("Response time (s)", trials["rt_ms"].to_numpy() / 1000),
-    ]
+    cohort, person = data.cohort, trials["person"].to_numpy()
+    within = {
+        "|Likelihood − 0.5|": np.abs(likelihood),
+        "Prior congruency": prior * np.sign(likelihood),
+        "Response time (s)": trials["rt_ms"].to_numpy() / 1000,
+    }
+    between = {trait.label: trait.values[person] for trait in cohort.traits}
+    for group in cohort.groups[1:]:
+        members = np.where(cohort.strata == NO_GROUP, np.nan, group.members)
+        between[f"{group.label}, against {cohort.groups[0].label}"] = members[person]
     family = Family(
         "mixed-model",
         "Mixed model of |confidence − 0.5|",
         [],
-        "A random intercept per person, by REML, with Wald tests. Prior congruency is (prior − "
-        "0.5) × sign(likelihood − 0.5). β is the estimate in standard deviations. The model takes "
-        "slopes to be the same for everyone, so p can be too small for predictors that change from "
-        "trial to trial.",
+        "Each person has their own intercept, and their own slope for all that changes from trial "
+        "to trial (REML). The paper had the intercept alone, which makes p too small. Prior "
+        "congruency is (prior − 0.5) × sign(likelihood − 0.5). β is the estimate in standard "
+        "deviations.",
     )
-    kept = []
-    for predictor in predictors:
-        if varies(predictor.values[~np.isnan(predictor.values)]):
-            kept.append(predictor)
-        else:
-            family.remarks.append(f"{predictor.label} is left out: it is missing or constant.")
+
+    def informative(predictors: dict[str, Values]) -> dict[str, Values]:
+        kept = {name: x for name, x in predictors.items() if varies(x[~np.isnan(x)])}
+        family.remarks += [
+            f"{name} is left out: it is missing or constant."
+            for name in predictors
+            if name not in kept
+        ]
+        return kept
+
     outcome = np.abs(trials["confidence"].to_numpy() - 0.5)
-    family.add([], regression.mixed_model, outcome, kept or predictors, person)
+    family.add(
+        [], mixed_model, outcome, informative(within) or within, informative(between), person
+    )
     return family.items()
 
 
-def _extremes(parameter: Variable, trait: Variable) -> Result | list[Result]:
-    scores = np.where(np.isnan(parameter.values), np.nan, trait.values)
-    ordered = np.sort(scores[~np.isnan(scores)])
-    count = round(len(ordered) * EXTREME_PERCENT / 100)
-    if not count or ordered[count - 1] == ordered[-count]:
+def _extremes(trait: Variable, counted: NDArray[np.bool_], cohort: Cohort) -> list[Group]:
+    """The top and the bottom of each group, so that both ends hold the groups in like shares."""
+    top, bottom = np.zeros((2, len(counted)), bool)
+    for group in cohort.groups_or_everyone:
+        scores = np.where(counted & group.members, trait.values, np.nan)
+        ordered = np.sort(scores[~np.isnan(scores)])
+        count = round(len(ordered) * EXTREME_PERCENT / 100)
+        if count and ordered[count - 1] < ordered[-count]:
+            top |= scores >= ordered[-count]
+            bottom |= scores <= ordered[count - 1]
+    if not top.any():
         raise Untestable("too few people differ in the trait to form a top and a bottom")
-    top = Group("top", scores >= ordered[-count], None)
-    bottom = Group("bottom", scores <= ordered[count - 1], None)
-    return by_group.between(differences.mann_whitney, parameter, [top, bottom])
+    share = f"{EXTREME_PERCENT}%"
+    return [Group(f"Top {share}", top, 3), Group(f"Bottom {share}", bottom, 2)]
+
+
+def _cut_offs(cohort: Cohort) -> str:
+    within = "They are picked within each group. " * bool(cohort.groups)
+    return f"{within}People tied at a cut-off are included."
+
+
+def _compare_extremes(
+    parameter: Variable, trait: Variable, cohort: Cohort
+) -> Result | Sequence[Result]:
+    ends = _extremes(trait, ~np.isnan(parameter.values), cohort)
+    return by_group.between(mann_whitney, parameter, ends)
 
 
 def _response_times(data: TaskData) -> list[Item]:
@@ -211,7 +244,7 @@ def _response_times(data: TaskData) -> list[Item]:
     )
     pairs = [(trait, times) for trait in cohort.traits]
     return [
-        *associations.against("times", title, [times], cohort.traits, KENDALL),
+        *associations.against("times", title, [times], cohort, KENDALL).items(),
         *associations.scatter("times-figure", title, pairs, cohort),
     ]
 

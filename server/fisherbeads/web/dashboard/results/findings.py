@@ -77,7 +77,7 @@ def _picked(query: QueryParams, variables: Sequence[Variable]) -> ReportOptions:
         options = ReportOptions.model_validate(
             {
                 "group": query.get("group") or None,
-                "levels": {level: label for level, label in labels.items() if label and renamed},
+                "levels": labels if renamed else {},
                 "traits": query.getlist("traits"),
                 "covariates": query.getlist("covariates"),
                 "wave": query.get("wave", 1),
