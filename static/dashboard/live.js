@@ -1,7 +1,6 @@
 // Parts of a page that follow what happens on the server.
 
 const LIVE_MS = 2000;
-const JOB_MS = 500;
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -58,30 +57,5 @@ export async function keepLive() {
       if (fresh && !inUse && !fresh.isEqualNode(region))
         region.replaceChildren(...fresh.childNodes);
     }
-  }
-}
-
-/** Show a job's progress, and its result when it ends. */
-export async function followJob() {
-  const address = new URL(location.href);
-  if (address.searchParams.has("ready")) {
-    address.searchParams.delete("ready");
-    history.replaceState(null, "", address);
-  }
-  const panel = document.querySelector("[data-job]");
-  const bar = panel?.querySelector("progress");
-  const doing = panel?.querySelector("[data-doing]");
-  while (panel && bar && doing) {
-    await pause(JOB_MS);
-    const reply = await get(panel.getAttribute("data-job") ?? "");
-    if (!reply || reply.status >= 500) continue;
-    const job = reply.ok && !reply.redirected ? await reply.json() : null;
-    if (job?.state !== "owed" && job?.state !== "running") {
-      address.searchParams.set("ready", "1");
-      location.replace(address);
-      return;
-    }
-    bar.value = job.share;
-    if (job.doing) doing.textContent = job.doing;
   }
 }

@@ -1,6 +1,7 @@
 // The dashboard's pages come from the server. This adds the few things that need a script.
 import { improveForms } from "./forms.js";
-import { followJob, keepLive } from "./live.js";
+import { followJob } from "./job.js";
+import { keepLive } from "./live.js";
 
 improveForms();
 keepLive();

@@ -14,7 +14,17 @@ from fisherbeads.document.html import html, write_report
 from fisherbeads.document.records import Axis, Panel, Plot, Report, Section, Series, View
 
 SIGNATURES = {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}
-KINDS = ["scatter", "points", "line", "dashed", "joined", "bars", "distribution", "heatmap"]
+KINDS = [
+    "scatter",
+    "points",
+    "line",
+    "dashed",
+    "joined",
+    "bars",
+    "forest",
+    "distribution",
+    "heatmap",
+]
 HOSTILE = ["$\\x{$", "<b>&", "=1\x0b", "_自"]
 
 
@@ -66,7 +76,7 @@ def test_a_researchers_text_stays_text(study):
     people = study.people.assign(included=1, site=[*HOSTILE, long] * 8)
     data = replace(study, title="<script>", steps=study.steps[2:3], people=people)
     report = build_report(data, ReportOptions(group="site"))
-    drawn = previews(report)
+    drawn = previews(report.plots())
     assert {"$\\x{$", "<b>&", "=1", "_自"} <= set(words(drawn["included-1-draws-measures-figure"]))
     assert render(report.plots()[0], "pdf").startswith(b"%PDF")
     page = html(report, drawn)

@@ -27,6 +27,7 @@ def site(lab, researcher, person):
         "code": ada.code,
         "key": job.key,
         "name": "line",
+        "step": "beads",
         "extension": "csv",
         "section": "basics",
         "place": 0,

@@ -76,7 +76,7 @@ def test_a_table_without_rows_is_a_sentence():
 
 
 def test_the_web_process_can_show_a_report_without_the_numerical_libraries():
-    script = "import sys, fisherbeads.document.html; print(*sys.modules)"
+    script = "import sys, fisherbeads.web.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "fisherbeads.document.records" in loaded
     assert not {"numpy", "pandas", "numba", "matplotlib"} & set(loaded)

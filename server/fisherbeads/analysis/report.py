@@ -1,5 +1,6 @@
 """A study's group results, with and without exclusions."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
@@ -34,6 +35,10 @@ def build_report(data: StudyData, options: ReportOptions, progress: Progress = s
     ]
     progress(1, "Analysed")
     return Report(title=data.title, views=views)
+
+
+def editions(data: StudyData, options: ReportOptions, progress: Progress) -> Iterator[Report]:
+    yield build_report(data, options, progress)
 
 
 def _view(key: str, label: str, account: list[Item], results: list[Section]) -> View:

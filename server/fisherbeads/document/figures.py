@@ -2,30 +2,31 @@
 
 import io
 import math
-import textwrap
+import re
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from string import ascii_uppercase
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.patheffects import Normal
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from fisherbeads.document import marks
-from fisherbeads.document.records import Axis, Panel, Plot, Report, Series
+from fisherbeads.document.records import Axis, Format, Panel, Plot, Series
 from fisherbeads.modeling.parallel import Progress, silent
-
-Format = Literal["svg", "pdf", "png"]
 
 FULL_WIDTH, SINGLE_WIDTH = 7.1, 3.9  # Inches.
 DOTS_PER_INCH = 300
 CHARACTERS_PER_INCH = 16
+MOST_LINES = 6
 STYLE: dict[Any, Any] = {
     # Users' labels may hold dollar signs, which must not start a formula.
     "text.parse_math": False,
@@ -83,14 +84,15 @@ def render_as(plot: Plot, formats: Sequence[Format]) -> dict[Format, bytes]:
 
 
 def render_all(
-    report: Report, formats: Sequence[Format], progress: Progress, each: Callable[..., Any] = map
+    plots: Sequence[Plot],
+    formats: Sequence[Format],
+    progress: Progress,
+    each: Callable[..., Any] = map,
 ) -> dict[str, dict[Format, bytes]]:
     """Every plot's files, by id. `each` can be the `map` of a process pool."""
-    contents = {
-        plot.id: plot.model_dump_json(include={"panels", "columns"}) for plot in report.plots()
-    }
+    contents = {plot.id: plot.model_dump_json(include={"panels", "columns"}) for plot in plots}
     # The views are alike if nobody is excluded, and are then drawn once.
-    distinct = {contents[plot.id]: plot for plot in report.plots()}
+    distinct = {contents[plot.id]: plot for plot in plots}
     drawn = {}
     for content, files in zip(
         distinct, each(partial(render_as, formats=formats), distinct.values()), strict=True
@@ -100,9 +102,9 @@ def render_all(
     return {id: drawn[content] for id, content in contents.items()}
 
 
-def previews(report: Report, progress: Progress = silent) -> dict[str, str]:
+def previews(plots: Sequence[Plot]) -> dict[str, str]:
     """Each plot as SVG text, by id."""
-    drawn = render_all(report, ["svg"], progress)
+    drawn = render_all(plots, ["svg"], silent)
     return {id: files["svg"].decode() for id, files in drawn.items()}
 
 
@@ -110,15 +112,19 @@ def _figure(plot: Plot) -> Figure:
     columns = min(plot.columns, len(plot.panels))
     rows = math.ceil(len(plot.panels) / columns)
     width = SINGLE_WIDTH if columns == 1 else FULL_WIDTH
-    height = {1: 2.7, 2: 2.45}.get(columns, 2.05)
+    height = max(_height(panel, {1: 2.7, 2: 2.45}.get(columns, 2.05)) for panel in plot.panels)
     figure = Figure(figsize=(width, rows * height), layout="constrained")
     FigureCanvasAgg(figure)
     grid = figure.add_gridspec(rows, columns)
     for number, panel in enumerate(plot.panels):
         letter = ascii_uppercase[number % 26] if len(plot.panels) > 1 else ""
         _panel(figure.add_subplot(grid[number]), panel, letter, width / columns, height)
-    if any(label.get_rotation() for axes in figure.axes for label in axes.get_xticklabels()[:1]):
-        figure.set_figheight(rows * (height + 0.5))
+    slanted = any(
+        text.get_rotation() for axes in figure.axes for text in axes.get_xticklabels()[:1]
+    )
+    # Long names get more room, so that they neither squeeze the panel nor run off the figure.
+    lines = max((axes.get_title() + axes.get_xlabel()).count("\n") for axes in figure.axes)
+    figure.set_figheight(rows * (height + 0.5 * slanted + 0.12 * lines))
     _legend(figure, plot)
     # Otherwise every save would work out the layout again.
     if engine := figure.get_layout_engine():
@@ -127,9 +133,16 @@ def _figure(plot: Plot) -> Figure:
     return figure
 
 
+def _height(panel: Panel, usual: float) -> float:
+    """In inches. A forest has a line for each estimate."""
+    forests = sum(series.kind == "forest" for series in panel.series)
+    return 0.6 + len(panel.y.categories) * max(0.24, 0.1 * forests + 0.06) if forests else usual
+
+
 def _panel(axes: Axes, panel: Panel, letter: str, width: float, height: float) -> None:
     marks.draw(axes, panel)
-    inner = width - 0.55
+    forest = any(series.kind == "forest" for series in panel.series)
+    inner = width - (1.5 if forest else 0.55)
     axes.set_title(_wrapped(panel.title, inner - 0.3))
     # As an outline, the letter spares a PDF the slow embedding of a second font.
     axes.set_title(letter, loc="left", fontweight="bold", fontsize=9, path_effects=[Normal()])
@@ -138,11 +151,11 @@ def _panel(axes: Axes, panel: Panel, letter: str, width: float, height: float) -
     matrix = any(series.kind == "heatmap" for series in panel.series)
     across = (inner - 0.9 * matrix) / max(len(panel.x.categories), 1)
     _scale(axes.xaxis, panel.x, across, 5 if width < 2.5 else 7)
-    _scale(axes.yaxis, panel.y, 1.1, 6)
+    _scale(axes.yaxis, panel.y, 1.5 if forest else 1.1, 6)
     if limits := _limits(panel.x):
         axes.set_xlim(limits)
     if limits := _limits(panel.y):
-        axes.set_ylim(limits[::-1] if matrix else limits)
+        axes.set_ylim(limits[::-1] if matrix or forest else limits)
     faint: dict[str, Any] = {"color": "#C4C4C4", "linewidth": 0.6, "zorder": 0.5}
     if panel.x.reference is not None:
         axes.axvline(panel.x.reference, **faint)
@@ -189,12 +202,38 @@ def _legend(figure: Figure, plot: Plot) -> None:
 
 
 def _wrapped(text: str, inches: float) -> str:
-    """At most four lines, without the control characters that an SVG file cannot hold."""
-    width = max(round(inches * CHARACTERS_PER_INCH) + 1, 4)
+    """Lines that fit the width, without the control characters that an SVG file cannot hold.
+
+    A name of hundreds of letters loses its middle, since names often differ only at the end.
+    """
+    text = "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+    widest = max(round(inches * CHARACTERS_PER_INCH) + 1, 4)
+    # Capitals and underscores are wider than the letters of prose.
+    width = widest
+    while width > 4 and max(map(_inches, _lines(text, width)), default=0) > inches + 0.08:
+        width -= 1
+    lines = _lines(text, width)
+    if len(lines) > MOST_LINES:
+        lines = [*lines[: MOST_LINES - 3], "…", *lines[-2:]]
+    return "\n".join(lines)
+
+
+def _lines(text: str, width: int) -> list[str]:
     if len(text) > width:
         text = text.replace(" (", "\n(", 1)
-    lines = []
-    for line in text.strip().split("\n"):
-        printable = "".join(letter if letter.isprintable() else " " for letter in line)
-        lines += textwrap.wrap(printable, width)
-    return "\n".join(lines[:4]) + "…" * (len(lines) > 4)
+    # A column's name breaks after an underscore, as a word would after a hyphen.
+    marked = (line.replace("_", "_\0") for line in text.strip().split("\n"))
+    lines: list[str] = []
+    for paragraph in marked:
+        lines.append("")
+        for piece in re.findall(rf"[^ \0]{{1,{width}}} *", paragraph):
+            if len((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return [line.rstrip() for line in lines if line]
+
+
+@lru_cache(4_096)
+def _inches(line: str) -> float:
+    font = FontProperties(size=STYLE["font.size"])
+    return float(text_to_path.get_text_width_height_descent(line, font, ismath=False)[0] / 72)

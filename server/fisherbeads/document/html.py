@@ -11,7 +11,8 @@ from typing import get_args
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fisherbeads.assets import STATIC, TEMPLATES
-from fisherbeads.document.records import Report
+from fisherbeads.document.figures import render_all
+from fisherbeads.document.records import Format, Plot, Report, Table
 from fisherbeads.modeling.parallel import Progress, silent
 
 # Matplotlib holds the GIL. Starting a process costs about as much as drawing four figures.
@@ -25,12 +26,11 @@ _templates = Environment(
 
 def html(report: Report, previews: Mapping[str, str]) -> str:
     """The page, given each plot's SVG text by id. Its SVG and CSV downloads are inside it."""
-    results = {result.id: result for result in report.results()}
 
-    def link(id: str, extension: str) -> str | None:
+    def link(item: Table | Plot, extension: str) -> str | None:
         if extension == "svg":
-            return _data_url("image/svg+xml", previews[id])
-        return _data_url("text/csv", results[id].csv()) if extension == "csv" else None
+            return _data_url("image/svg+xml", previews[item.id])
+        return _data_url("text/csv", item.csv()) if extension == "csv" else None
 
     style = (STATIC / "report.css").read_text(encoding="utf-8")
     page = _templates.get_template("report/document.html")
@@ -44,18 +44,15 @@ def write_report(
 
     This may start processes, so a script must call it under `if __name__ == "__main__"`.
     """
-    # Imported here, so that the web process can use `html` without loading matplotlib.
-    from fisherbeads.document.figures import Format, render_all
-
     figures = folder / "figures"
     figures.mkdir(parents=True, exist_ok=True)
     plots, formats = report.plots(), get_args(Format)
     processes = min(os.cpu_count() or 1, len(plots) // PLOTS_PER_PROCESS, MOST_PROCESSES)
     if processes > 1:
         with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
-            drawn = render_all(report, formats, progress, pool.map)
+            drawn = render_all(plots, formats, progress, pool.map)
     else:
-        drawn = render_all(report, formats, progress)
+        drawn = render_all(plots, formats, progress)
     for plot in plots:
         for extension, content in (*drawn[plot.id].items(), ("csv", plot.csv().encode())):
             (figures / f"{plot.id}.{extension}").write_bytes(content)

@@ -25,6 +25,9 @@ def draw(axes: Axes, panel: Panel) -> None:
     bars = [series for series in panel.series if series.kind == "bars"]
     for place, series in enumerate(bars):
         _bars(axes, series, place, len(bars))
+    forests = [series for series in panel.series if series.kind == "forest"]
+    for place, series in enumerate(forests):
+        _forest(axes, series, (place - (len(forests) - 1) / 2) * 0.72 / max(len(forests), 3))
     for series in panel.series:
         if series.kind == "heatmap":
             _heatmap(axes, series, panel)
@@ -32,7 +35,7 @@ def draw(axes: Axes, panel: Panel) -> None:
             _distribution(axes, series)
         elif series.kind == "scatter":
             _dots(axes, series, series.x, series.y)
-        elif series.kind != "bars":
+        elif series.kind not in ("bars", "forest"):
             _curve(axes, series)
 
 
@@ -101,6 +104,17 @@ def _bars(axes: Axes, series: Series, place: int, count: int) -> None:
     x = [at - 0.4 + width * (place + 0.5) for at in series.x]
     axes.bar(x, series.y, width * 0.92, color=_colour(series))
     _error_bars(axes, series, x, INK)
+
+
+def _forest(axes: Axes, series: Series, shift: float) -> None:
+    colour, (low, high) = _colour(series), _limits(series)
+    x, y = np.array(series.x), np.array(series.y) + shift
+    axes.hlines(y, low, high, color=colour, linewidth=1.2)
+    clear = (low > 0) | (high < 0)
+    for shown, face in ((clear, colour), (~clear, "white")):
+        axes.plot(x[shown], y[shown], _marker(series), color=colour, mfc=face, markersize=4.2)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0)
 
 
 def _distribution(axes: Axes, series: Series) -> None:

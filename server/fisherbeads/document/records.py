@@ -6,6 +6,7 @@ infinity: a missing number is None, and a missing result is a `Sentence`.
 
 import csv
 import io
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Annotated, Literal, Self
@@ -18,6 +19,7 @@ Cell = str | int | float | None
 Style = Literal[
     "text", "count", "exact", "number", "factor", "effect", "p", "probability", "percent"
 ]
+Format = Literal["svg", "pdf", "png"]
 Identifier = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,119}$")]
 
 
@@ -25,12 +27,29 @@ class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class Exhibit(Record):
+    """A table or a figure."""
+
+    id: Identifier
+    title: str
+
+    @property
+    def stamp(self) -> str:
+        """Changes when the content does."""
+        return f"{zlib.crc32(self.model_dump_json().encode()):08x}"
+
+
 class Sentence(Record):
-    """Prose, or with `notice` a warning or the reason why a result is missing."""
+    """Prose, or with `notice` a warning or the reason why a result is missing.
+
+    A finding has a `verdict`, and a `lead` that says it in a few words.
+    """
 
     kind: Literal["sentence"] = "sentence"
     text: str
     notice: bool = False
+    verdict: Literal["found", "absent", "open", "pending"] | None = None
+    lead: str = ""
 
 
 class Column(Record):
@@ -72,12 +91,10 @@ def rounded(number: float) -> str:
     return text.replace("-", "−")
 
 
-class Table(Record):
+class Table(Exhibit):
     """Notes say what the columns mean, and why a row is missing."""
 
     kind: Literal["table"] = "table"
-    id: Identifier
-    title: str
     columns: list[Column]
     rows: list[list[Cell]]
     notes: list[str] = []
@@ -100,12 +117,13 @@ class Series(Record):
     line, dashed: a curve; `low` and `high` give a band.
     joined: `points`, joined by a line.
     bars: `low` and `high` give error bars. The bars of a panel stand side by side.
+    forest: an estimate `x` for each category `y`, from `low` to `high`; hollow if that spans zero.
     distribution: the values `y` as dots and a box, for each category `x`.
     heatmap: the cell at categories (`x`, `y`) shows `value`, on the panel's `value_range`.
     """
 
     kind: Literal[
-        "scatter", "points", "line", "dashed", "joined", "bars", "distribution", "heatmap"
+        "scatter", "points", "line", "dashed", "joined", "bars", "forest", "distribution", "heatmap"
     ]
     # Labelled series appear in the legend, once per label.
     label: str = ""
@@ -149,12 +167,10 @@ class Panel(Record):
     value_range: tuple[float, float] = (-1, 1)
 
 
-class Plot(Record):
+class Plot(Exhibit):
     """A figure. Its panels fill rows of `columns`, and share one legend."""
 
     kind: Literal["plot"] = "plot"
-    id: Identifier
-    title: str
     caption: str
     panels: list[Panel] = Field(min_length=1)
     columns: int = Field(2, ge=1, le=4)
@@ -187,9 +203,20 @@ Item = Annotated[Sentence | Table | Plot, Field(discriminator="kind")]
 
 
 class Section(Record):
+    """A `folded` section shows only its title and `summary` until it is opened. In one that is
+    `beside`, the figure stands next to the sentences."""
+
     title: str
     items: list[Item]
     subsections: list["Section"] = []
+    layout: Literal["plain", "folded", "beside"] = "plain"
+    summary: str = ""
+
+    def shown(self) -> Iterator[Plot]:
+        if self.layout != "folded":
+            yield from (item for item in self.items if isinstance(item, Plot))
+            for section in self.subsections:
+                yield from section.shown()
 
     def results(self) -> Iterator[Table | Plot]:
         yield from (item for item in self.items if not isinstance(item, Sentence))
@@ -212,6 +239,8 @@ class View(Record):
 class Report(Record):
     title: str
     views: list[View] = Field(min_length=1, max_length=2)
+    # Whether more is still being computed.
+    unfinished: bool = False
 
     @model_validator(mode="after")
     def _ids_are_unique(self) -> Self:
@@ -223,6 +252,10 @@ class Report(Record):
     def results(self) -> Iterator[Table | Plot]:
         for view in self.views:
             yield from view.results()
+
+    def shown(self) -> list[Plot]:
+        """The figures that a reader sees before unfolding or switching anything."""
+        return [plot for section in self.views[0].sections for plot in section.shown()]
 
     def plots(self) -> list[Plot]:
         return [result for result in self.results() if isinstance(result, Plot)]

@@ -1,118 +1,153 @@
-"""Long jobs. Each runs in a process of its own, which only reads; the worker stores the output."""
+"""Long jobs. Each runs in another process, which only reads; the worker stores the output."""
 
 import logging
-import os
+import threading
 import time
-from collections.abc import Callable
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from typing import Any
 
-from sqlalchemy import delete
+import anyio
 
 from fisherbeads import catalog
+from fisherbeads.db import jobs
 from fisherbeads.db.engine import Database, Db, database_url
-from fisherbeads.db.tables import FigureRow, JobRow, ReportRow, StudyRow
+from fisherbeads.db.tables import JobRow, StudyRow
 from fisherbeads.document.records import Report, View
 from fisherbeads.errors import InputError
-from fisherbeads.results import pooled
+from fisherbeads.modeling.parallel import Progress
+from fisherbeads.processes import ProcessDiedError, run_apart
+from fisherbeads.results import pooled, reports
 from fisherbeads.settings import ServerSettings
-from fisherbeads.worker import processes
+from fisherbeads.tasks.registry import TASKS
 
 log = logging.getLogger(__name__)
 
-Progress = Callable[[float, str], None]
 TIME_LIMIT_S = 2 * 3600
-_DRAWING_SHARE = 0.3
+_SPARE_AFTER_S, _SPARE_CHECK_S = 15, 5
 
 
-def run_apart(settings: ServerSettings, job: JobRow, progress: Progress) -> Any:
-    receiver, sender = processes.CONTEXT.Pipe(duplex=False)
-    child = processes.start(_child, settings, job.kind, job.study_id, job.request, sender)
-    sender.close()
+@dataclass(frozen=True)
+class _Unfinished:
+    """A report so far, as JSON and with the figures that show."""
+
+    report: str
+    figures: dict[str, str]
+
+
+class _GiveWayError(Exception):
+    pass
+
+
+def perform(settings: ServerSettings, database: Database, job: JobRow) -> None:
     deadline = time.monotonic() + TIME_LIMIT_S
+
+    def listen(message: _Unfinished | tuple[float, str]) -> None:
+        if isinstance(message, _Unfinished):
+            with database.write() as db:
+                catalog.lock_study(db, job.study_id)
+                reports.store_unfinished(db, job, message.report, message.figures)
+        else:
+            job.progress, job.message = float(message[0]), message[1]
+
+    def watch() -> None:
+        if job.claim is None:
+            raise InputError("This was cancelled.")
+        if time.monotonic() > deadline:
+            raise InputError("This took more than two hours, and was stopped.")
+        if job.kind == "report":
+            with database.read() as db:
+                if reports.keeps_someone_waiting(db, job):
+                    raise _GiveWayError
+
+    work = partial(run_apart, listener=listen, watch=watch)
     try:
-        while time.monotonic() < deadline:
-            if job.claim is None:
-                raise InputError("This was cancelled.")
-            if not receiver.poll(1):
-                continue
-            tag, content = receiver.recv()
-            if tag == "progress":
-                progress(*content)
-            elif tag == "output":
-                return content
-            else:
-                raise content
-        raise InputError("This took more than two hours, and was stopped.")
-    except EOFError:
+        output = anyio.run(work, _compute, settings, job.kind, job.study_id, job.request)
+    except _GiveWayError:
+        with database.write() as db:
+            jobs.hand_back(db, job)
+        return
+    except ProcessDiedError:
+        # Unlike a fault in the input, this is worth another attempt.
         raise RuntimeError("the job's process died") from None
-    finally:
-        receiver.close()
-        child.kill()
-        child.join()
+    with database.write() as db:
+        catalog.lock_study(db, job.study_id)
+        if jobs.finish(db, job):
+            store(db, job, output)
 
 
 def store(db: Db, job: JobRow, output: Any) -> None:
     if job.kind == "pool":
         pooled.store(db, job.study_id, output)
-        return
-    report, figures = output
-    db.merge(ReportRow(job_id=job.id, report=report))
-    db.execute(delete(FigureRow).where(FigureRow.job_id == job.id))
-    db.add_all(FigureRow(job_id=job.id, name=name, svg=svg) for name, svg in figures.items())
+    else:
+        reports.store(db, job, *output)
 
 
-def _child(
-    settings: ServerSettings, kind: str, study_id: int, request: dict[str, Any], pipe: Connection
-) -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)  # participants' saves come first
-    try:
-        database = Database(database_url(settings))
-        output = _compute(
-            database, kind, study_id, request, lambda *at: pipe.send(("progress", at))
-        )
-        pipe.send(("output", output))
-    except InputError as error:
-        pipe.send(("error", InputError(str(error))))
-    except Exception as error:
-        log.exception("A %s job failed", kind)
-        pipe.send(("error", RuntimeError(f"{type(error).__name__}: {error}")))
+def keep_a_process_ready(stopping: threading.Event) -> None:
+    """So that a report does not begin by loading libraries. A busy process gets a spare."""
+    pause = _SPARE_AFTER_S
+    while not stopping.wait(pause):
+        pause = _SPARE_CHECK_S
+        try:
+            anyio.run(run_apart, _load_libraries)
+        except Exception as error:
+            log.warning("No process could be made ready for reports: %s", error)
+            pause = 600
+
+
+def _load_libraries() -> None:
+    for name in ("export.frames", "analysis.report", "document.figures"):
+        import_module(f"fisherbeads.{name}")
+    for task in TASKS.values():
+        task.module("group")
 
 
 def _compute(
-    database: Database, kind: str, study_id: int, request: dict[str, Any], progress: Progress
+    tell: Callable[[Any], None],
+    settings: ServerSettings,
+    kind: str,
+    study_id: int,
+    request: dict[str, Any],
 ) -> Any:
-    with database.read() as db:
-        study = db.get_one(StudyRow, study_id)
-        if kind == "pool":
-            return pooled.estimate(db, study, progress)
+    def progress(share: float, doing: str) -> None:
+        tell((share, doing))
 
-    def computing(share: float, doing: str) -> None:
-        progress(share * (1 - _DRAWING_SHARE), doing)
+    with closing(Database(database_url(settings))) as database:
+        with database.read() as db:
+            study = db.get_one(StudyRow, study_id)
+            if kind == "pool":
+                return pooled.estimate(db, study, progress)
 
-    def drawing(share: float, doing: str) -> None:
-        progress(1 - _DRAWING_SHARE + share * _DRAWING_SHARE, doing)
+        from fisherbeads.document.figures import previews
 
-    from fisherbeads.document.figures import previews
-
-    make = _group_report if kind == "report" else _planning_report
-    report = make(database, study, kind, request, computing)
-    return report.model_dump_json(), previews(report, drawing)
+        editions = (
+            _group_report(database, study, request, progress)
+            if kind == "report"
+            else [_planning_report(database, study, kind, request, progress)]
+        )
+        figures: dict[str, str] = {}
+        for report in editions:
+            figures |= previews([plot for plot in report.shown() if plot.id not in figures])
+            if report.unfinished:
+                tell(_Unfinished(report.model_dump_json(), figures))
+        return report.model_dump_json(), figures
 
 
 def _group_report(
-    database: Database, study: StudyRow, kind: str, request: dict[str, Any], progress: Progress
-) -> Report:
+    database: Database, study: StudyRow, request: dict[str, Any], progress: Progress
+) -> Iterator[Report]:
     from fisherbeads.analysis.options import ReportOptions
-    from fisherbeads.analysis.report import build_report
+    from fisherbeads.analysis.report import editions
     from fisherbeads.export.dataset import Dataset, Selection
     from fisherbeads.export.frames import study_data
 
     progress(0, "Reading the data")
     with database.read() as db:
         data = study_data(Dataset(db, study, Selection(everything=request["everything"])))
-    return build_report(data, ReportOptions.model_validate(request["options"]), progress)
+    return editions(data, ReportOptions.model_validate(request["options"]), progress)
 
 
 def _planning_report(

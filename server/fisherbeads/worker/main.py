@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Database
 from fisherbeads.db.migrate import open_database
@@ -57,16 +56,8 @@ class Worker:
     def _perform(self, job: JobRow) -> None:
         if job.kind == "assess":
             assess.assess_session(self.database, job)
-            return
-
-        def note(share: float, doing: str) -> None:
-            job.progress, job.message = float(share), doing
-
-        output = heavy.run_apart(self.settings, job, note)
-        with self.database.write() as db:
-            catalog.lock_study(db, job.study_id)
-            if jobs.finish(db, job):
-                heavy.store(db, job, output)
+        else:
+            heavy.perform(self.settings, self.database, job)
 
     def beat(self) -> None:
         for job in list(self._running.values()):
@@ -119,6 +110,7 @@ def work(settings: ServerSettings) -> None:
     signal.signal(signal.SIGINT, interrupt)
     for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         signal.signal(getattr(signal, name), lambda *_: stopping.set())
+    threading.Thread(target=heavy.keep_a_process_ready, args=[stopping], daemon=True).start()
     try:
         _keep_house(worker, queues, stopping)
     finally:

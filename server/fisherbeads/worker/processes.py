@@ -1,39 +1,16 @@
-"""Child processes that never outlive their parent."""
+"""The worker as a child of the server."""
 
 import logging
-import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Callable
 from functools import partial
-from multiprocessing.process import BaseProcess
 from typing import Any
+
+from fisherbeads.processes import start as start
 
 log = logging.getLogger(__name__)
 
-# Forking a process that has threads and open connections is unsafe.
-CONTEXT = multiprocessing.get_context("spawn")
 _RESTART_PAUSE_S = 1
-
-
-def start(target: Callable[..., None], *arguments: Any) -> BaseProcess:
-    process = CONTEXT.Process(target=_run_tethered, args=(target, *arguments))
-    process.start()
-    return process
-
-
-def _run_tethered(target: Callable[..., None], *arguments: Any) -> None:
-    def exit_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    # Ctrl+C reaches the whole group. The parent decides when its children stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-    target(*arguments)
 
 
 class Supervisor:

@@ -3,33 +3,22 @@
 The functions here run in that other process, so they import the heavy libraries themselves.
 """
 
-import os
 import shutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
-from anyio import BrokenWorkerProcess, to_process, to_thread
+from anyio import to_thread
 
 from fisherbeads.db.engine import Database, database_url
 from fisherbeads.db.tables import StudyRow
-from fisherbeads.document.records import Plot
-from fisherbeads.errors import InputError
 from fisherbeads.export.dataset import Dataset, Selection
+from fisherbeads.processes import run_apart as run_apart
 from fisherbeads.recruiters.upload import Upload
 from fisherbeads.settings import SCRATCH_PREFIX, ServerSettings
 from fisherbeads.web.dashboard.access import Visit
-
-Result = TypeVar("Result")
-
-
-async def run_apart(function: Callable[..., Result], *arguments: Any) -> Result:
-    try:
-        return await to_process.run_sync(function, *arguments)
-    except BrokenWorkerProcess as error:
-        raise InputError("That could not be done: it may have needed too much memory.") from error
 
 
 def scratch_folder(visit: Visit) -> TemporaryDirectory[str]:
@@ -50,8 +39,6 @@ def write_download(
 ) -> Path:
     from fisherbeads.export.downloads import write_named
 
-    if hasattr(os, "nice") and os.nice(0) < 5:
-        os.nice(5)
     with closing(Database(database_url(settings))) as database, database.read() as db:
         return write_named(Dataset(db, db.get_one(StudyRow, study_id), selection), name, folder)
 
@@ -67,9 +54,3 @@ def import_trials(settings: ServerSettings, *arguments: Any) -> str:
 
     with closing(Database(database_url(settings))) as database:
         return import_study(database, *arguments)
-
-
-def draw(plot: Plot, extension: Any) -> bytes:
-    from fisherbeads.document.figures import render
-
-    return render(plot, extension)

@@ -4,20 +4,21 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Response
-from sqlalchemy import delete, select
 
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import FigureRow, JobRow, ReportRow
+from fisherbeads.db.tables import JobRow
+from fisherbeads.document import drawing
+from fisherbeads.document.charts import person_plot
 from fisherbeads.document.records import Report
-from fisherbeads.web.dashboard import apart
+from fisherbeads.processes import run_apart
+from fisherbeads.results import reports
+from fisherbeads.results.reports import KEPT_REPORTS as KEPT_REPORTS
 from fisherbeads.web.dashboard.access import Member, StudyVisit
 
-router = APIRouter(prefix="/reports/{key}")
+router = APIRouter()
 
-KEPT_REPORTS = 20
-_KINDS = ("report", "recover", "power")
-_IMAGES = {"pdf": "application/pdf", "png": "image/png"}
+_MEDIA_TYPES = {"pdf": "application/pdf", "png": "image/png", "csv": "text/csv"}
 # A figure is shown as an image. Opened by itself, it needs its own styles and nothing else.
 _FIGURE_POLICY = {
     "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -44,86 +45,94 @@ def report_context(
     )
     if job is None or again:
         with visit.database.write() as db:
-            jobs.owe(db, kind, study_id, [request])
-            theirs = select(JobRow.id).where(JobRow.study_id == study_id, JobRow.kind == kind)
-            newest = theirs.order_by(JobRow.finished_at.desc().nulls_first(), JobRow.id.desc())
-            db.execute(delete(JobRow).where(JobRow.id.in_(newest.offset(KEPT_REPORTS))))
+            reports.ask(db, kind, study_id, request)
         visit.services.queues.hurry(kind, study_id, request)
     with visit.database.read() as db:
         job = jobs.find(db, kind, study_id, request)
         if job is None:
             raise HTTPException(409, "The data changed just now. Please reload this page.")
-        report = _stored(db, job)
+        stored, size = reports.text(db, job), reports.size(db, job)
     address = f"{visit.home}/reports/{job.key}"
-    made = f"{job.finished_at:%H%M%S%f}" if job.finished_at else ""
     return {
         "job": job,
-        "report": report,
+        "report": Report.model_validate_json(stored) if stored else None,
+        "size": size,
         "outdated": outdated(job),
         "address": address,
-        "link": lambda id, extension: f"{address}/{id}.{extension}?made={made}",
+        # The stamp keeps a browser from showing an image that it holds from before an update.
+        "link": lambda item, extension: f"{address}/{item.id}.{extension}?{item.stamp}",
     }
 
 
 def _job(db: Db, visit: StudyVisit, key: str) -> JobRow:
-    mine = (JobRow.study_id == visit.study.id, JobRow.key == key, JobRow.kind.in_(_KINDS))
-    if job := db.scalar(select(JobRow).where(*mine)):
+    if job := reports.job_of(db, visit.study.id, key):
         return job
     raise HTTPException(404, "This report is no longer kept. Open its page again.")
 
 
-def _stored(db: Db, job: JobRow) -> Report | None:
-    row = db.get(ReportRow, job.id)
-    return Report.model_validate_json(row.report) if row else None
-
-
-def _finished(visit: StudyVisit, key: str) -> Report:
+def _stored(visit: StudyVisit, key: str) -> str:
     with visit.database.read() as db:
-        if report := _stored(db, _job(db, visit, key)):
-            return report
+        if stored := reports.text(db, _job(db, visit, key)):
+            return stored
     raise HTTPException(404)
 
 
-@router.get("/progress")
+async def _file(visit: StudyVisit, key: str, name: str, extension: str) -> bytes:
+    stored = await to_thread.run_sync(_stored, visit, key)
+    if content := await run_apart(drawing.report_file, stored, name, extension):
+        return content
+    raise HTTPException(404)
+
+
+def _svg(content: str | bytes) -> Response:
+    return Response(content, media_type="image/svg+xml", headers=_FIGURE_POLICY)
+
+
+@router.get("/reports/{key}/progress")
 def progress(visit: Member, key: str) -> dict[str, Any]:
     with visit.database.read() as db:
         job = _job(db, visit, key)
-    return {"state": job.state, "share": job.progress, "doing": job.message}
+        size = reports.size(db, job)
+    return {"state": job.state, "share": job.progress, "doing": job.message, "size": size}
 
 
-@router.get("/report.html")
-def whole_report(visit: Member, key: str) -> Response:
-    from fisherbeads.document.html import html
+@router.get("/reports/{key}/report.html")
+async def whole_report(visit: Member, key: str) -> Response:
+    def log() -> str:
+        with visit.database.write() as db:
+            kind = _job(db, visit, key).kind
+            visit.log(db, "exported", kind)
+        return kind
 
-    with visit.database.read() as db:
-        job = _job(db, visit, key)
-        report = _stored(db, job)
-        figures = select(FigureRow.name, FigureRow.svg).where(FigureRow.job_id == job.id)
-        previews = dict(db.execute(figures).all())
-    if report is None:
-        raise HTTPException(404)
-    with visit.database.write() as db:
-        visit.log(db, "exported", job.kind)
-    saved = {"content-disposition": f'attachment; filename="{visit.study.slug}-{job.kind}.html"'}
-    return Response(html(report, previews), media_type="text/html", headers=saved)
+    page = await run_apart(drawing.report_page, await to_thread.run_sync(_stored, visit, key))
+    name = f"{visit.study.slug}-{await to_thread.run_sync(log)}.html"
+    saved = {"content-disposition": f'attachment; filename="{name}"'}
+    return Response(page, media_type="text/html", headers=saved)
 
 
-@router.get("/{name}.svg")
-def figure(visit: Member, key: str, name: str) -> Response:
-    with visit.database.read() as db:
-        if found := db.get(FigureRow, (_job(db, visit, key).id, name)):
-            return Response(found.svg, media_type="image/svg+xml", headers=_FIGURE_POLICY)
-    raise HTTPException(404)
+@router.get("/reports/{key}/{name}.svg")
+async def figure(visit: Member, key: str, name: str) -> Response:
+    def drawn() -> str | None:
+        with visit.database.read() as db:
+            return reports.figure(db, _job(db, visit, key), name)
+
+    stored = await to_thread.run_sync(drawn)
+    return _svg(stored or await _file(visit, key, name, "svg"))
 
 
-@router.get("/{name}.{extension}")
+@router.get("/reports/{key}/{name}.{extension}")
 async def result_file(visit: Member, key: str, name: str, extension: str) -> Response:
-    report = await to_thread.run_sync(_finished, visit, key)
-    plot = report.plot(name)
-    if extension == "csv" and (result := plot or report.table(name)):
-        return Response(result.csv(), media_type="text/csv")
-    if extension in _IMAGES and plot:
-        return Response(
-            await apart.run_apart(apart.draw, plot, extension), media_type=_IMAGES[extension]
-        )
+    if extension not in _MEDIA_TYPES:
+        raise HTTPException(404)
+    return Response(await _file(visit, key, name, extension), media_type=_MEDIA_TYPES[extension])
+
+
+@router.get("/people/{code}/charts/{step}.svg")
+async def person_charts(visit: Member, code: str, step: str) -> Response:
+    def stored() -> list[Any]:
+        with visit.database.read() as db:
+            return reports.charts(db, visit.study.id, code, step)
+
+    if panels := await to_thread.run_sync(stored):
+        return _svg(await run_apart(drawing.plot_file, person_plot(panels), "svg"))
     raise HTTPException(404)
