@@ -136,7 +136,8 @@ def _figure(plot: Plot) -> Figure:
 def _height(panel: Panel, usual: float) -> float:
     """In inches. A forest has a line for each estimate."""
     forests = sum(series.kind == "forest" for series in panel.series)
-    return 0.6 + len(panel.y.categories) * max(0.24, 0.1 * forests + 0.06) if forests else usual
+    lines = max(len(panel.y.categories), 3)
+    return 0.6 + lines * max(0.24, 0.1 * forests + 0.06) if forests else usual
 
 
 def _panel(axes: Axes, panel: Panel, letter: str, width: float, height: float) -> None:
