@@ -46,7 +46,7 @@ class Browser:
         arrival = {"parameters": parameters, "browser": secrets.token_hex(16), "device": DEVICE}
         self._admission = json.loads(await self.call(f"/s/{slug}/enrol", arrival))
         self._token, self.code = self._admission["token"], self._admission["session"]
-        await self.call("/api/consent", {})
+        self._admission |= json.loads(await self.call("/api/consent", arrival))
 
     async def begin_simulated(self, seed: int) -> None:
         await self.begin({"simulated": "1"})

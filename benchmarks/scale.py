@@ -60,7 +60,7 @@ def fill(lab: Lab, count: int) -> float:
         for person in db.query(PersonRow):
             participant_id = secrets.token_hex(12)
             person.lookup = identities.lookup_of(study, participant_id)
-            listed.append(Submission(participant_id, secrets.token_hex(12), submissions.AWAITING))
+            listed.append(Submission(participant_id, secrets.token_hex(12), "AWAITING REVIEW"))
         db.execute(update(SessionRow).values(kind="real", source="prolific"))
         submissions.store(db, study.id, 1, listed)
     start = time.perf_counter()

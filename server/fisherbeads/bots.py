@@ -44,16 +44,15 @@ class Bot:
             time.sleep(pause)
             pause = min(pause * 2, 3)
 
-    def enrol(self, path: str, parameters: dict[str, str]) -> Any:
-        arrival = {"parameters": parameters, "browser": secrets.token_hex(16), "device": _DEVICE}
-        admission = self.post(f"{path}/enrol", arrival)
+    def begin(self, path: str, parameters: dict[str, str]) -> Any:
+        """Arrive and consent. Returns all that a browser is told."""
+        arrival = {"parameters": parameters, "device": _DEVICE}
+        admission = self.post(f"{path}/enrol", arrival | {"browser": secrets.token_hex(16)})
         self._headers = {"authorization": f"Bearer {admission['token']}"}
-        return admission
+        return admission | self.post("/api/consent", arrival)
 
     def take_part(self, path: str, parameters: dict[str, str], seed: str) -> None:
-        admission = self.enrol(path, parameters)
-        self.post("/api/consent")
-        for trial in simulated_trials(admission["steps"], Random(seed)):
+        for trial in simulated_trials(self.begin(path, parameters)["steps"], Random(seed)):
             if rejected := self.post("/api/trials", {"trials": [trial]})["rejected"]:
                 raise InputError(f"A trial was rejected: {rejected[0]['reason']}")
         ending = self.post("/api/finish")["ending"]

@@ -196,7 +196,7 @@ def test_neither_a_preview_nor_an_unfinished_attempt_displaces_a_finished_one(
     lab.add_study(steps=[SHORT_BEADS])
     one = person().complete()
     for action in ("retake", "reclassify"):
-        researcher.post(f"{HOME}/people/{one.code}/{action}")
+        researcher.post(f"{HOME}/people/{one.code}/{action}", kind="preview")
     researcher.post(f"{HOME}/people/{one.complete().code}/retake")
     refused = researcher.post(
         f"{HOME}/people/{one.begin().code}/decision", decision="include", reason="x"
@@ -210,8 +210,8 @@ def test_compare_and_the_report_count_the_same_people(lab, person, researcher, s
     lab.add_study(steps=[SHORT_BEADS])
     hurried(person(1)), person(2).complete()
     returning = person(3).complete()
+    returning.leave()
     researcher.post(f"{HOME}/people/{returning.code}/retake")
-    returning.post("leave", outcome="withdrawn")
     returning.complete()
     researcher.get(f"{HOME}/results")
     lab.work()

@@ -157,5 +157,5 @@ def test_answers_of_every_task(lab, client, person):
     for good in {trial["step"]: trial for trial in eve.trials()}.values():
         for trial in variants(good):
             body = json.dumps({"trials": [trial]})
-            client.app.state.desk.calls.per_minute += 1
+            client.app.state.participants.calls.per_minute += 1
             assert client.post("/api/trials", content=body, headers=headers).status_code < 500

@@ -69,8 +69,8 @@ def test_a_classroom_behind_one_address_gets_in(lab, person):
 
 
 def test_a_flood_slows_only_its_own_tab_or_address(lab, client, person):
-    desk = client.app.state.desk
-    desk.calls.per_minute, desk.arrivals.per_minute = 3, 2
+    participants = client.app.state.participants
+    participants.calls.per_minute, participants.arrivals.per_minute = 3, 2
     ada, eve = person(1).begin(), person(2).begin()
     assert [eve.post("trials", trials=[]).status_code for _ in range(3)] == [200, 200, 429]
     assert ada.post("trials", trials=[]).status_code == 200

@@ -50,7 +50,7 @@ def test_files_are_private_and_ids_and_addresses_stay_out_of_the_log(lab, server
 
 def test_a_database_error_quotes_no_values(lab):
     with pytest.raises(IntegrityError) as error, lab.database.write() as db:
-        db.add(IdentityRow(study_id=1, lookup="x", wave=1, participant_id=IDS["PROLIFIC_PID"]))
+        db.add(IdentityRow(study_id=1, lookup="x", value=IDS["PROLIFIC_PID"]))
     assert IDS["PROLIFIC_PID"] not in str(error.value)
 
 

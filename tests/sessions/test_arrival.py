@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow
+from fisherbeads.db.tables import PersonRow, SessionRow
 from fisherbeads.sessions.links import recruiting_link
 from tests.support.lab import SHORT_BEADS, Person, definition, prolific_ids
 
@@ -21,7 +21,7 @@ def test_reopening_before_consent_is_admitted(lab, person):
     first = person().enrol()
     again = first.in_another_browser().begin()
     assert again.code == first.code
-    assert again.state["steps"] == first.state["steps"]
+    assert first.state["steps"] == [] and len(again.state["steps"]) == 2
 
 
 def test_another_browser_resumes_without_seeing_or_changing_answers(lab, person):
@@ -66,7 +66,7 @@ def test_previews_repeat_and_stay_out_of_results(lab, person, researcher):
 def test_a_preview_can_be_counted_as_real(lab, person, researcher):
     lab.add_study(steps=[SHORT_BEADS])
     visitor = person(PROLIFIC_PID="abc123def456").complete()
-    researcher.post(f"{HOME}/people/{visitor.code}/reclassify")
+    researcher.post(f"{HOME}/people/{visitor.code}/reclassify", kind="real")
     lab.work()
     assert [row["included"] for row in researcher.table("participants")] == ["1"]
     assert researcher.table("ids")[0]["recruiter_id"] == "abc123def456"
@@ -93,7 +93,6 @@ def test_a_single_step_can_be_previewed_and_earns_no_code(lab, person):
 def test_people_under_way_finish_after_a_stop_and_an_edit(lab, person, researcher, state):
     lab.add_study(steps=[SHORT_BEADS])
     under_way = person(1).begin()
-    code = lab.course(under_way.code).study.recruiting.codes.completed
     edited = researcher.post(
         f"{HOME}/setup/file",
         text="title: New\nconsent: Yes\n"
@@ -103,7 +102,7 @@ def test_people_under_way_finish_after_a_stop_and_an_edit(lab, person, researche
     assert "Saved" in edited.text
     researcher.post(f"{HOME}/state", state=state)
     assert person(2).try_enrol().json()["code"] == "closed"
-    assert under_way.complete().finish()["code"] == code
+    assert under_way.complete().finish()["code"] == "NEW"
     assert [step["task"] for step in under_way.state["steps"]] == ["beads"]
 
 
@@ -141,15 +140,13 @@ def test_sona_gets_its_survey_code_back(lab, client):
     assert student.finish()["redirect"] == credit.format(participant="00731")
 
 
-def test_connect_ids_are_kept(lab, client):
+def test_connect_ids_are_kept(lab, client, researcher):
     lab.add_study(recruiting={"recruiter": "connect"})
-    Person(lab, client, {"participantId": "A1", "assignmentId": "B2", "projectId": "C3"}).enrol()
-    [found] = lab.all(IdentityRow)
-    assert (found.participant_id, found.arrived_with, found.recruiter_study_id) == (
-        "A1",
-        "B2",
-        "C3",
-    )
+    link = {"participantId": "A1", "assignmentId": "B2", "projectId": "C3"}
+    Person(lab, client, link).begin()
+    [found] = researcher.table("ids")
+    ids = found["recruiter_id"], found["submission_id"], found["recruiter_study_id"]
+    assert ids == ("A1", "B2", "C3")
 
 
 def test_volunteers_are_told_apart_by_browser(lab, client):

@@ -11,6 +11,8 @@ from fisherbeads.db.tables import (
     VariablesRow,
 )
 from fisherbeads.people import variables
+from fisherbeads.recruiters import submissions
+from fisherbeads.recruiters.prolific_api import Submission
 from tests.support.lab import SHORT_BEADS, Person, prolific_ids, upload_table
 
 pytestmark = pytest.mark.both_databases
@@ -115,7 +117,7 @@ def test_a_withdrawal_erases_everything_and_stops_late_retries(lab, person, rese
     lab.work()
     assert rows_of(lab, one.code).keys() == {"tabs"}
     assert rows_of(lab, other.code) == kept
-    assert [row.participant_id for row in lab.all(IdentityRow)] == [prolific_ids(2)["PROLIFIC_PID"]]
+    assert [row["session"] for row in researcher.table("ids")] == [other.code]
     assert one.enrol().state["ending"]["outcome"] == "withdrawn"
     assert [row["session"] for row in researcher.table("participants", all=1)] == [other.code]
 
@@ -141,6 +143,9 @@ def test_a_withdrawal_from_elsewhere_hides_at_once_and_erases_when_confirmed(
 def test_erasing_a_person_reaches_every_wave_and_stored_report(lab, person, researcher):
     study = lab.add_study(steps=[SHORT_BEADS], recruiting={"waves": 2})
     visits = [person(1).complete(), person(1, wave="2").complete()]
+    with lab.database.write() as db:
+        approved = Submission(*map(prolific_ids(1).get, ("PROLIFIC_PID", "SESSION_ID")), "APPROVED")
+        submissions.store(db, study.id, 1, [approved])
     lab.work()
     with lab.database.write() as db:
         theirs = {lab.session(visits[0].code).person_id: {"iq": 100}}
@@ -185,7 +190,7 @@ def test_an_upload_does_not_bring_back_what_was_erased(lab, client, person, rese
     upload_table(researcher, table, wave=2)
     assert len(lab.all(VariablesRow)) == 2
     for one in (patient, follow_up):
-        one.post("leave", outcome="withdrawn")
+        one.leave(keep_earlier=True)
     upload_table(researcher, table, wave=2)
     assert lab.all(VariablesRow) == []
-    assert [row.wave for row in lab.all(IdentityRow)] == [1]
+    assert [row["wave"] for row in researcher.table("ids")] == ["1"]

@@ -18,11 +18,16 @@ def walk_away(lab, *people):
         db.execute(update(SessionRow).where(theirs).values(seen_at=now() - timedelta(minutes=31)))
 
 
+def try_to_begin(one):
+    arrival = one.try_enrol()
+    return one.try_consent() if arrival.is_success else arrival
+
+
 def rush(people):
     with ThreadPoolExecutor(len(people)) as pool:
-        replies = list(pool.map(lambda one: one.try_enrol(), people))
+        replies = list(pool.map(try_to_begin, people))
     assert {reply.json().get("code") for reply in replies} <= {None, "full"}
-    return [one for one in people if one.token]
+    return [one for one, reply in zip(people, replies, strict=True) if reply.is_success]
 
 
 def test_a_rush_keeps_the_cap_and_the_balance(lab, person):
@@ -36,9 +41,9 @@ def test_a_rush_keeps_the_cap_and_the_balance(lab, person):
 
     walk_away(lab, *real[:5])
     for one in real[5:8]:
-        one.post("leave", outcome="no_consent")
+        one.leave()
     assert len(rush([*map(person, range(200, 230))])) == 8
-    usable = lab.all(SessionRow, SessionRow.kind == "real", SessionRow.status == "arrived")
+    usable = lab.all(SessionRow, SessionRow.kind == "real", SessionRow.status == "started")
     assert sorted(Counter(session.step_order for session in usable).values()) == [4] * 6
 
 
@@ -52,20 +57,22 @@ def test_someone_who_walked_away_frees_their_place_and_can_still_finish(lab, per
     assert slow.complete().finish()["code"]
 
 
-def test_a_place_that_was_given_up_before_consent_is_not_kept(lab, person):
+def test_arrivals_who_do_not_consent_take_no_place(lab, person):
     lab.add_study(recruiting={"cap": 1})
-    hesitant = person(1).enrol()
+    hesitant, *_ = [person(number).enrol() for number in range(1, 4)]
+    person(4).begin()
+    assert hesitant.try_consent().json()["code"] == "full"
     walk_away(lab, hesitant)
-    person(2).begin()
-    assert hesitant.post("consent").json()["code"] == "full"
+    assert person(5).try_enrol().json()["code"] == "full"
     assert hesitant.try_enrol().json()["code"] == "full"
 
 
-def test_a_return_on_prolific_frees_the_place_at_once(prolific, lab, person):
+@pytest.mark.parametrize("status", ["RETURNED", "SCREENED OUT"])
+def test_leaving_on_prolific_frees_the_place_at_once(prolific, lab, person, status):
     lab.add_study(recruiting={"cap": 1})
     person(1).begin()
     submission = prolific.submit(1, "ACTIVE")
     assert person(2).try_enrol().json()["code"] == "full"
-    submission["status"] = "RETURNED"
-    assert person(2).try_enrol().is_success
+    submission["status"] = status
+    person(2).begin()
     assert person(3).try_enrol().json()["code"] == "full"

@@ -45,8 +45,7 @@ class Crowd:
         random = Random(seed)
         for _ in range(MOST_PEOPLE_EACH):
             bot = Bot(self.client)
-            admission = bot.enrol("/s/study", {"simulated": "1"})
-            bot.post("/api/consent")
+            admission = bot.begin("/s/study", {"simulated": "1"})
             for trial in simulated_trials(admission["steps"], random):
                 assert bot.post("/api/trials", {"trials": [trial]})["rejected"] == []
                 self.acknowledged.append((admission["session"], trial))

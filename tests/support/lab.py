@@ -13,7 +13,7 @@ from sqlalchemy import select
 from fisherbeads import catalog
 from fisherbeads.accounts import users
 from fisherbeads.db.migrate import open_database
-from fisherbeads.db.tables import JobRow, SessionRow
+from fisherbeads.db.tables import IdentityRow, JobRow, SessionRow
 from fisherbeads.sessions.course import course_of
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.presets import from_preset
@@ -63,6 +63,16 @@ class Lab:
             ordered = select(table).order_by(*table.__table__.primary_key)
             return db.scalars(ordered.where(*conditions)).all()
 
+    def stored_ids(self):
+        return {row.value for row in self.all(IdentityRow)}
+
+    def edit_study(self, slug="study", answers=None, recruiting=None, **changes):
+        with self.database.write() as db:
+            study = catalog.require_study(db, slug)
+            content = catalog.current(db, study)
+            changes["recruiting"] = content.recruiting.model_dump() | (recruiting or {})
+            catalog.edit_study(db, study.id, content.revised(**changes), answers)
+
     def session(self, code):
         return self.all(SessionRow, SessionRow.code == code)[0]
 
@@ -89,11 +99,13 @@ class Person:
         self.lab, self.client, self.slug = lab, client, slug
         self.parameters, self.seed, self.group = parameters, seed, group
         self.browser, self.token = secrets.token_hex(16), None
+        self.device = DEVICE
 
     def in_another_browser(self):
         return Person(self.lab, self.client, self.parameters, self.slug, self.seed + 1000)
 
-    def try_enrol(self, device=DEVICE):
+    def try_enrol(self, device=None):
+        device = self.device = device or self.device
         arrival = {"parameters": self.parameters, "browser": self.browser, "token": self.token}
         reply = self.client.post(f"/s/{self.slug}/enrol", json=arrival | {"device": device})
         if reply.is_success:
@@ -110,9 +122,20 @@ class Person:
         headers = {"authorization": f"Bearer {self.token}"}
         return self.client.post(f"/api/{call}", json=body, headers=headers)
 
+    def try_consent(self):
+        reply = self.post("consent", parameters=self.parameters, device=self.device)
+        if reply.is_success:
+            self.state |= reply.json()
+        return reply
+
     def begin(self):
-        assert self.enrol().post("consent").is_success
+        reply = self.enrol().try_consent()
+        assert reply.is_success, reply.text
         return self
+
+    def leave(self, outcome="withdrawn", **fields):
+        reply = self.post("leave", outcome=outcome, parameters=self.parameters, **fields)
+        return reply.json()["ending"]
 
     def trials(self):
         """A simulated answer to every trial of the session."""

@@ -13,8 +13,9 @@ def counted_kinds(study: StudyRow, everything: bool = False) -> tuple[str, ...]:
 
 
 def counted_sessions(study: StudyRow, everything: bool = False) -> Select[SessionRow]:
+    """The sessions that may be in a download. Those with `included` count in analyses too."""
     return select(SessionRow).where(
         SessionRow.study_id == study.id,
         SessionRow.kind.in_(counted_kinds(study, everything)),
-        SessionRow.status != "withdrawn",
+        SessionRow.withheld.is_(None),
     )

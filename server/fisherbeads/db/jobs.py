@@ -136,7 +136,11 @@ def note_change(db: Db, study_id: int) -> None:
     db.execute(update(StudyRow).where(StudyRow.id == study_id).values(revised))
 
 
-def drop_reports(db: Db, study_id: int) -> None:
+def drop_reports(db: Db, study_id: int, only_with_previews: bool = False) -> None:
     """Remove stored and running reports, when someone in them must be gone at once."""
-    db.execute(delete(JobRow).where(JobRow.study_id == study_id, JobRow.kind == "report"))
-    note_change(db, study_id)
+    reports = delete(JobRow).where(JobRow.study_id == study_id, JobRow.kind == "report")
+    if only_with_previews:
+        db.execute(reports.where(JobRow.request["everything"].as_boolean()))
+    else:
+        db.execute(reports)
+        note_change(db, study_id)

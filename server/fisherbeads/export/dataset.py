@@ -208,7 +208,7 @@ class Dataset:
         uploaded = variables.stored(self.db, self.study.id)
         own = [variable for variable in self.variables if variable.step is None]
         for session in self.sessions:
-            values = variables.for_session(uploaded, session)
+            values = variables.for_session(uploaded, session) if session.consented_at else {}
             yield {
                 **self.identity[session.id],
                 **{name: getattr(session, name) for name in _AS_STORED},

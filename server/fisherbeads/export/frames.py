@@ -31,7 +31,7 @@ def study_data(data: Dataset) -> StudyData:
     withdrawn = select(SessionRow.wave, func.count(SessionRow.person_id.distinct())).where(
         tuple_(*visit).not_in(staying.with_only_columns(*visit).correlate(None)),
         SessionRow.study_id == study.id,
-        SessionRow.status == "withdrawn",
+        SessionRow.withheld.is_not(None),
         SessionRow.kind.in_(catalog.counted_kinds(study, data.selection.everything)),
     )
     content = catalog.current(data.db, study)

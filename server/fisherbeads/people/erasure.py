@@ -1,18 +1,15 @@
-"""Withdrawal and erasure. A bare session row stays as a tombstone, to stop late retries."""
+"""Erasure. A bare session row stays as a tombstone, to stop late retries and a second entry."""
 
-from sqlalchemy import delete, select, update
+from collections.abc import Collection
+
+from sqlalchemy import delete, update
 
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import (
-    Base,
-    IdentityRow,
-    PersonRow,
-    SessionRow,
-    TabRow,
-    VariablesRow,
-    now,
-)
+from fisherbeads.db.tables import Base, IdentityRow, SessionRow, TabRow, VariablesRow, now
+from fisherbeads.db.tables.submissions import AWAITING, SETTLED
+from fisherbeads.people import consent
+from fisherbeads.people.history import History, lock_history
 
 # Found from the tables themselves, so that a new one cannot be forgotten.
 _SESSION_DATA = [
@@ -22,52 +19,75 @@ _SESSION_DATA = [
 ]
 
 
-def withdraw(db: Db, session: SessionRow) -> None:
-    """Take the session out of all results and downloads."""
-    if session.status != "withdrawn":
-        session.status, session.ended_at = "withdrawn", now()
-        session.included = session.chosen = False
-        session.exclusion = "Withdrew"
-        # Another attempt of theirs may now be the one that counts.
-        jobs.owe_results(db, session.study_id, [session.id])
-        if session.kind != "preview":
-            jobs.drop_reports(db, session.study_id)
-
-
-def cancel_withdrawal(db: Db, session: SessionRow) -> None:
-    if session.status == "withdrawn" and not session.erased:
-        session.status, session.ended_at = "started", None
-        jobs.owe_results(db, session.study_id, [session.id])
-
-
 def erase_person(db: Db, person_id: int) -> None:
-    theirs = select(SessionRow).where(SessionRow.person_id == person_id).with_for_update()
-    for session in db.scalars(theirs).all():
-        withdraw(db, session)
-        erase(db, session)
-    person = db.get_one(PersonRow, person_id)
-    person.link_key = None
-    _forget(db, person)
+    """Every session, value and link of a person, who need not have come at all."""
+    history = lock_history(db, person_id)
+    history.person.link_key, history.person.erased_at = None, now()
+    for session in history.sessions:
+        session.retake_granted = False
+    erase(db, history, history.sessions)
 
 
-def erase(db: Db, session: SessionRow) -> None:
+def erase_withheld(db: Db, sessions: Collection[SessionRow]) -> list[SessionRow]:
+    """Erase those of these sessions that consent no longer covers, and return them."""
+    waiting = [session for session in sessions if session.withheld and not session.erased]
+    for session in waiting:
+        erase(db, lock_history(db, session.person_id), [session])
+    return waiting
+
+
+def erase(db: Db, history: History, sessions: Collection[SessionRow]) -> None:
+    consent.withdraw(db, history, sessions)
+    for session in sessions:
+        empty(db, session)
+        session.erased, session.answered, session.failed_checks, session.seed = True, 0, 0, 0
+        session.flag_level, session.best_models, session.model_version = None, "", None
+        session.condition, session.use_agreed, session.retry_at = None, False, None
+    forget_unneeded(db, history)
+
+
+def empty(db: Db, session: SessionRow) -> None:
+    """Leave nothing but the session's own row, and the hashes of its tabs' credentials."""
     for table in _SESSION_DATA:
         db.execute(delete(table).where(table.c.session_id == session.id))
     db.execute(update(TabRow).where(TabRow.session_id == session.id).values(device={}))
-    session.erased, session.answered, session.failed_checks, session.seed = True, 0, 0, 0
-    session.flag_level, session.best_models, session.model_version = None, "", None
-    theirs = (SessionRow.person_id == session.person_id, ~SessionRow.erased)
-    waves_left = set(db.scalars(select(SessionRow.wave).where(*theirs)))
-    if session.wave not in waves_left:
-        _forget(db, db.get_one(PersonRow, session.person_id), session.wave if waves_left else None)
 
 
-def _forget(db: Db, person: PersonRow, wave: int | None = None) -> None:
-    """Remove the uploaded values and the ids of one wave, or of all."""
-    values = delete(VariablesRow).where(VariablesRow.person_id == person.id)
-    theirs = (IdentityRow.study_id == person.study_id, IdentityRow.lookup == person.lookup)
-    ids = delete(IdentityRow).where(*theirs)
-    db.execute(values.where(VariablesRow.wave == wave) if wave else values)
-    # A personal link's label is stored once, and the other waves still need it.
-    if not (wave and person.link_key):
-        db.execute(ids.where(IdentityRow.wave == wave) if wave else ids)
+def forget_unneeded(db: Db, history: History) -> None:
+    """Remove the uploaded values and the ids that no stored session and no open payment needs."""
+    person, sessions = history.person, history.sessions
+    holding = [session for session in sessions if session.consented_at and not session.erased]
+    # Someone who has not answered the consent question may still come, and so may an invitee.
+    refused = [s for s in sessions if s.erased or s.status == "no_consent"]
+    if not holding and (refused or not person.link_key):
+        values = delete(VariablesRow).where(VariablesRow.person_id == person.id)
+    else:
+        waves = {session.wave for session in refused} - {session.wave for session in holding}
+        theirs = (VariablesRow.person_id == person.id, VariablesRow.wave.in_(waves))
+        values = delete(VariablesRow).where(*theirs)
+    if db.connection().execute(values).rowcount:
+        jobs.note_change(db, person.study_id)
+
+    unpaid = _unpaid(history)
+    needed = unpaid | {session.submission for session in holding}
+    if holding:
+        # Those with no session here tell the researcher who was paid before.
+        needed |= {row.lookup for row in history.submissions} - {s.submission for s in sessions}
+    if holding or unpaid or person.link_key:
+        needed.add(person.lookup)
+    known = {person.lookup, *(row.lookup for row in history.submissions)}
+    known |= {session.submission for session in sessions if session.submission}
+    if unneeded := known - needed:
+        ids = (IdentityRow.study_id == person.study_id, IdentityRow.lookup.in_(unneeded))
+        db.execute(delete(IdentityRow).where(*ids))
+
+
+def _unpaid(history: History) -> set[str | None]:
+    """The submissions that a researcher has still to pay or to decide on."""
+    unpaid: set[str | None] = {row.lookup for row in history.submissions if row.status == AWAITING}
+    for session in history.sessions:
+        if session.finished and session.source == "prolific" and session.kind == "real":
+            listed = history.submission_of(session)
+            if listed is None or listed.status not in SETTLED:
+                unpaid.add(listed.lookup if listed else session.submission)
+    return unpaid

@@ -1,10 +1,11 @@
-"""People, known to the rest of the product by pseudonym."""
+"""The ids that recruiters know people by. The rest of the product knows a pseudonym."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from sqlalchemy import and_, select
 
-from fisherbeads.db.engine import Db
+from fisherbeads.db.engine import Db, upsert
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, StudyRow
 from fisherbeads.db.tokens import digest, new_name, new_token
 
@@ -13,8 +14,17 @@ SAME_PERSON = and_(
 )
 
 
+class RecruiterIds(NamedTuple):
+    participant: str | None
+    submission: str | None
+
+
 def lookup_of(study: StudyRow, participant_id: str) -> str:
     return digest(f"{study.salt} {participant_id.strip().casefold()}")
+
+
+def submission_lookup(study: StudyRow, submission_id: str) -> str:
+    return digest(f"{study.salt}/{submission_id.strip().casefold()}")
 
 
 def find_person(db: Db, study: StudyRow, lookup: str) -> PersonRow | None:
@@ -29,17 +39,37 @@ def add_person(db: Db, study: StudyRow, lookup: str) -> PersonRow:
     return person
 
 
-def identity_of(
-    db: Db, study: StudyRow, lookup: str, wave: int, participant_id: str
-) -> IdentityRow:
-    """The person's row in the table of recruiter ids, added if it is not there."""
-    identity = db.get(IdentityRow, (study.id, lookup, wave))
-    if identity is None:
-        identity = IdentityRow(
-            study_id=study.id, lookup=lookup, wave=wave, participant_id=participant_id
-        )
-        db.add(identity)
-    return identity
+def remember(db: Db, study: StudyRow, lookup: str, value: str) -> None:
+    remember_all(db, study, {lookup: value})
+
+
+def remember_all(db: Db, study: StudyRow, by_lookup: dict[str, str]) -> None:
+    """An id that is stored already keeps its spelling."""
+    rows = [{"study_id": study.id, "lookup": key, "value": v} for key, v in by_lookup.items()]
+    if rows:
+        db.execute(upsert(db, IdentityRow.__table__).on_conflict_do_nothing(), rows)
+
+
+def remember_ids(db: Db, session: SessionRow, ids: RecruiterIds) -> None:
+    lookups = db.get_one(PersonRow, session.person_id).lookup, session.submission
+    known = {lookup: value for lookup, value in zip(lookups, ids, strict=True) if lookup and value}
+    remember_all(db, db.get_one(StudyRow, session.study_id), known)
+
+
+def ids_of(db: Db, session: SessionRow, in_link: Iterable[str] = ()) -> RecruiterIds:
+    """A session's ids. Where they are not stored, their hashes pick them out of its link."""
+    study = db.get_one(StudyRow, session.study_id)
+    person, submission = db.get_one(PersonRow, session.person_id).lookup, session.submission or ""
+    known = {
+        hashed(study, value): value
+        for value in in_link
+        for hashed in (lookup_of, submission_lookup)
+    }
+    stored = select(IdentityRow.lookup, IdentityRow.value).where(
+        IdentityRow.study_id == study.id, IdentityRow.lookup.in_((person, submission))
+    )
+    known |= dict(db.execute(stored).all())
+    return RecruiterIds(known.get(person), known.get(submission))
 
 
 def give_personal_link(db: Db, study: StudyRow, label: str) -> PersonRow:
@@ -47,12 +77,12 @@ def give_personal_link(db: Db, study: StudyRow, label: str) -> PersonRow:
     lookup = lookup_of(study, label)
     person = find_person(db, study, lookup) or add_person(db, study, lookup)
     person.link_key = person.link_key or new_token()
-    identity_of(db, study, lookup, 1, label)
+    remember(db, study, lookup, label)
     return person
 
 
 def imported_ids(db: Db, sessions: Iterable[SessionRow]) -> dict[int, str]:
     """By person, the id that an imported file gave them. A recruiter's id is never among these."""
     imported = [session.person_id for session in sessions if session.source == "import"]
-    named = select(PersonRow.id, IdentityRow.participant_id).join(IdentityRow, SAME_PERSON)
+    named = select(PersonRow.id, IdentityRow.value).join(IdentityRow, SAME_PERSON)
     return dict(db.execute(named.where(PersonRow.id.in_(imported))).all())

@@ -1,23 +1,37 @@
 """Keep what Prolific reports about each submission."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, Select, and_, delete, select
+from sqlalchemy.orm import aliased
 
 from fisherbeads import catalog
 from fisherbeads.db import audit, jobs
 from fisherbeads.db.engine import Database, Db
-from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, now
-from fisherbeads.people import identities
+from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, StudyRow, SubmissionRow, now
+from fisherbeads.db.tables.submissions import AWAITING, REJECTED, REPLACED, RETURNED
+from fisherbeads.people import consent, erasure, identities
+from fisherbeads.people.history import histories
 from fisherbeads.recruiters.prolific_api import Prolific, ProlificError, Submission
-
-AWAITING = "AWAITING REVIEW"
-# Prolific sends someone else in their stead.
-REPLACED = ("RETURNED", "TIMED-OUT", "REJECTED")
 
 
 def in_wave(study_id: int, wave: int) -> tuple[ColumnElement[bool], ...]:
-    return IdentityRow.study_id == study_id, IdentityRow.wave == wave
+    return SubmissionRow.study_id == study_id, SubmissionRow.wave == wave
+
+
+def with_ids(study_id: int, wave: int) -> Select[Any]:
+    """A wave's submissions, each with its two ids. An id that was erased is None."""
+    person, own = aliased(IdentityRow), aliased(IdentityRow)
+    ids = person.value.label("participant_id"), own.value.label("submission_id")
+    return (
+        select(SubmissionRow.__table__, *ids)
+        .outerjoin(
+            person, and_(person.study_id == study_id, person.lookup == SubmissionRow.person_lookup)
+        )
+        .outerjoin(own, and_(own.study_id == study_id, own.lookup == SubmissionRow.lookup))
+        .where(*in_wave(study_id, wave))
+    )
 
 
 def spelled_alike(status: str) -> str:
@@ -27,69 +41,77 @@ def spelled_alike(status: str) -> str:
 
 def prolific_study_ids(db: Db, study_id: int, wave: int) -> list[str]:
     """Those that real participants' links or earlier listings named. A quota study has several."""
-    previews = (
-        select(PersonRow.lookup)
-        .join(SessionRow)
-        .where(SessionRow.study_id == study_id, SessionRow.kind != "real")
-    )
-    named = select(IdentityRow.recruiter_study_id).where(
-        *in_wave(study_id, wave), IdentityRow.lookup.not_in(previews)
-    )
-    return sorted(filter(None, db.scalars(named.distinct())))
+    ours = (SessionRow.study_id == study_id, SessionRow.wave == wave, SessionRow.kind == "real")
+    named = select(SessionRow.recruiter_study_id).where(*ours, SessionRow.consented_at.is_not(None))
+    listed = select(SubmissionRow.recruiter_study_id).where(*in_wave(study_id, wave))
+    return sorted(filter(None, db.scalars(named.union(listed))))
 
 
 def store(
     db: Db, study_id: int, wave: int, submissions: Iterable[Submission], known_only: bool = False
 ) -> None:
     study = catalog.lock_study(db, study_id)
-    known_ids = {
-        i.lookup: i for i in db.scalars(select(IdentityRow).where(*in_wave(study_id, wave)))
-    }
-    theirs = select(SessionRow, PersonRow.lookup).join(PersonRow)
-    sessions = db.execute(
-        theirs.where(SessionRow.study_id == study_id, SessionRow.wave == wave)
-    ).all()
-    erased = {lookup for _, lookup in sessions} - {lookup for s, lookup in sessions if not s.erased}
-    was_revoked = {lookup for lookup, identity in known_ids.items() if identity.consent_revoked}
-    for found in sorted(submissions, key=liveliness):
-        lookup = identities.lookup_of(study, found.participant_id)
-        if lookup not in known_ids:
-            if known_only:
-                continue
-            known_ids[lookup] = identities.identity_of(
-                db, study, lookup, wave, found.participant_id
+    theirs = db.scalars(select(SubmissionRow).where(SubmissionRow.study_id == study_id))
+    stored = {(row.person_lookup, row.lookup): row for row in theirs}
+    arrivals = select(PersonRow.lookup, SessionRow.submission, SessionRow.wave).join(SessionRow)
+    arrivals = arrivals.where(PersonRow.study_id == study_id).order_by(SessionRow.wave.desc())
+    # A link tells the wave for certain. A list may have been read under the wrong one.
+    wave_of = {(person, own): came_in for person, own, came_in in db.execute(arrivals)}
+    known = {person for person, _ in (*stored, *wave_of)}
+    ids: dict[str, str | None] = {}
+    touched, rejudged = set(), set()
+    for found in submissions:
+        person = identities.lookup_of(study, found.participant_id)
+        if known_only and person not in known:
+            continue
+        key = person, identities.submission_lookup(study, found.submission_id or "")
+        if (row := stored.get(key)) is None:
+            row = stored[key] = SubmissionRow(
+                study_id=study_id, person_lookup=person, lookup=key[1]
             )
-        identity = known_ids[lookup]
-        identity.status, identity.entered_code = spelled_alike(found.status), found.entered_code
-        identity.submission_id = found.submission_id or identity.submission_id
-        identity.recruiter_study_id = found.study_id or identity.recruiter_study_id
-        identity.synced_at = now()
-        if found.consent_revoked is not None:
-            identity.consent_revoked = found.consent_revoked
-    for session, lookup in sessions:
-        if known := known_ids.get(lookup):
-            session.returned = known.status in REPLACED
-            if known.consent_revoked != (lookup in was_revoked):
-                jobs.owe_results(db, study_id, [session.id])
-    db.flush()
-    # An erased person's id is kept only while their submission needs a decision.
-    for lookup in erased & known_ids.keys():
-        if known_ids[lookup].status != AWAITING:
-            db.delete(known_ids[lookup])
+            db.add(row)
+        status = spelled_alike(found.status)
+        if (row.status == REJECTED) != (status == REJECTED):
+            rejudged.add(person)
+        row.wave, row.status, row.listed_at = wave_of.get(key, wave), status, now()
+        row.entered_code = found.entered_code
+        row.recruiter_study_id = found.study_id or row.recruiter_study_id
+        # No later list takes a revocation back: it may be an older one.
+        if found.consent_revoked and row.revoked != "person":
+            row.revoked = "submission" if status == RETURNED else "person"
+        ids |= dict(zip(key, (found.participant_id, found.submission_id), strict=True))
+        touched.add(person)
+    identities.remember_all(db, study, {lookup: value for lookup, value in ids.items() if value})
+    _apply(db, study, touched, rejudged)
+
+
+def _apply(db: Db, study: StudyRow, people: set[str], rejudged: set[str]) -> None:
+    """Draw the consequences for these people's sessions. `rejudged` need their flags again."""
+    for history in histories(db, study.id, people):
+        consent.review(db, history)
+        if not all(session.consented_at and not session.erased for session in history.sessions):
+            erasure.forget_unneeded(db, history)
+        if history.person.lookup in rejudged:
+            jobs.owe_results(db, study.id, [s.id for s in history.sessions if s.consented_at])
 
 
 def forget(db: Db, study_id: int, wave: int) -> None:
     """Undo every listing of this wave, such as another study's file."""
-    catalog.lock_study(db, study_id)
-    ours = select(PersonRow.lookup).where(PersonRow.study_id == study_id)
-    erased = ours.join(SessionRow).where(SessionRow.wave == wave).group_by(PersonRow.lookup)
-    erased = erased.having(func.count().filter(~SessionRow.erased) == 0)
-    strangers = IdentityRow.lookup.not_in(ours) | IdentityRow.lookup.in_(erased)
-    db.execute(delete(IdentityRow).where(*in_wave(study_id, wave), strangers))
-    unlisted = dict.fromkeys(("submission_id", "status", "entered_code", "synced_at"))
-    db.execute(update(IdentityRow).where(*in_wave(study_id, wave)).values(unlisted))
-    theirs = (SessionRow.study_id == study_id, SessionRow.wave == wave)
-    db.execute(update(SessionRow).where(*theirs).values(returned=False))
+    study = catalog.lock_study(db, study_id)
+    gone = delete(SubmissionRow).where(*in_wave(study_id, wave))
+    people = set(db.scalars(gone.returning(SubmissionRow.person_lookup)))
+    in_use = (
+        select(column).where(table.study_id == study_id, column.is_not(None))
+        for table, column in (
+            (PersonRow, PersonRow.lookup),
+            (SessionRow, SessionRow.submission),
+            (SubmissionRow, SubmissionRow.person_lookup),
+            (SubmissionRow, SubmissionRow.lookup),
+        )
+    )
+    unused = (IdentityRow.lookup.not_in(lookups) for lookups in in_use)
+    db.execute(delete(IdentityRow).where(IdentityRow.study_id == study_id, *unused))
+    _apply(db, study, people, people)
 
 
 def liveliness(submission: Submission) -> tuple[bool, bool]:
@@ -118,8 +140,7 @@ def approve(
 ) -> dict[str, str]:
     """Approve those of the wanted submissions that await review. Returns each one's true status."""
     with database.read() as db:
-        theirs = select(IdentityRow).where(*in_wave(study_id, wave))
-        ours = [identity for identity in db.scalars(theirs) if identity.submission_id in wanted]
+        ours = [row for row in db.execute(with_ids(study_id, wave)) if row.submission_id in wanted]
     prolific_ids = sorted({i.recruiter_study_id for i in ours if i.recruiter_study_id})
 
     def statuses() -> dict[str, str]:
@@ -133,7 +154,7 @@ def approve(
 
     awaiting = [submission for submission, status in statuses().items() if status == AWAITING]
     if awaiting:
-        lookups = {identity.lookup for identity in ours if identity.submission_id in awaiting}
+        lookups = {row.person_lookup for row in ours if row.submission_id in awaiting}
         with database.write() as db:
             named = db.execute(
                 select(PersonRow.lookup, PersonRow.pseudonym).where(PersonRow.study_id == study_id)

@@ -12,15 +12,14 @@ from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import (
     FitRow,
     FlagRow,
-    IdentityRow,
     JobRow,
-    PersonRow,
     ResultRow,
     SessionRow,
     StudyRow,
     TabRow,
 )
-from fisherbeads.results import inclusion
+from fisherbeads.db.tables.submissions import REJECTED
+from fisherbeads.people import consent, inclusion
 from fisherbeads.sessions import lifecycle
 from fisherbeads.sessions.course import Course, course_of
 from fisherbeads.studies.definition import Study
@@ -91,11 +90,8 @@ def _session_flags(db: Db, session: SessionRow, course: Course, latest: Study) -
     for name in course.failed_late_checks():
         detail = f"Failed the comprehension check of “{name.partition('.')[0]}” twice."
         yield Flag("failed_comprehension", "exclude", None, None, detail)
-    lookup = db.get_one(PersonRow, session.person_id).lookup
-    identity = db.get(IdentityRow, (session.study_id, lookup, session.wave))
-    if identity and identity.consent_revoked:
-        detail = "Revoked their consent on Prolific. Consider erasing this person."
-        yield Flag("consent_revoked", "exclude", None, None, detail)
+    if (submission := consent.submission_of(db, session)) and submission.status == REJECTED:
+        yield Flag("rejected", "exclude", None, None, "The submission was rejected on Prolific.")
     devices = db.scalars(select(TabRow.device).where(TabRow.session_id == session.id))
     if any(device.get("automated") for device in devices):
         yield Flag("automated_browser", "review", 1, 1, "The browser said that software drove it.")
@@ -106,9 +102,10 @@ def _store(
 ) -> None:
     if session.status != "withdrawn":
         # Someone who closed the tab right after the last answer has finished too.
-        lifecycle.conclude(session, course)
+        lifecycle.conclude(db, session, course)
+    if session.withheld is None:
         _replace_results(db, session, findings, list(_session_flags(db, session, course, latest)))
-    inclusion.settle(db, session)
+    inclusion.settle(db, session.person_id)
 
 
 def _replace_results(

@@ -34,7 +34,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Course:
-    study: Study
+    study: Study  # as the person was shown it
     parts: dict[str, Part]
 
     def outcome(self) -> Outcome | None:

@@ -1,4 +1,7 @@
-"""Let a person in: to a new session, or back into theirs."""
+"""Let a person in: to a new session, or back into theirs.
+
+Until they consent, a session is a status and its times. It holds no place, plan, id or device.
+"""
 
 import secrets
 from dataclasses import dataclass
@@ -8,15 +11,20 @@ from sqlalchemy import select
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import PersonRow, PlanRow, SessionRow, StudyRow, TabRow, now
+from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, TabRow, now
+from fisherbeads.db.tables.submissions import RETURNED
 from fisherbeads.db.tokens import digest, new_name, new_token
-from fisherbeads.people import identities
-from fisherbeads.sessions import places
+from fisherbeads.people import consent, identities
+from fisherbeads.people.history import history_of
+from fisherbeads.people.identities import RecruiterIds
+from fisherbeads.people.statuses import has_ended
+from fisherbeads.sessions import places, plans
+from fisherbeads.sessions.arrivals import person_lookup
 from fisherbeads.sessions.links import Arrival
-from fisherbeads.sessions.states import Refusal, has_ended
-from fisherbeads.studies.definition import Plan, Study
+from fisherbeads.sessions.refusals import Refusal
 
 MAX_TABS = 2_000
+_TURNED_AWAY = {"screened_out", "failed_comprehension"}
 
 
 @dataclass(frozen=True)
@@ -37,34 +45,29 @@ class Admission:
 
 def enrol(db: Db, study_id: int, arrival: Arrival, visitor: Visitor) -> Admission:
     study = catalog.lock_study(db, study_id)
-    content = catalog.current(db, study)
     session = _session_of_token(db, study, arrival, visitor.token)
-    if arrival.kind == "preview":
-        if not arrival.verified and (session is None or session.kind != "preview"):
-            raise Refusal(403, "not_verified", content.texts["not_verified"])
-        if session is None or not _same_preview(session, study, arrival):
-            person = identities.add_person(db, study, new_token())
-            session = _begin(db, study, content, person, arrival, attempt=1)
-    else:
-        session = _own_session(db, study, content, arrival, visitor, session)
+    if arrival.kind != "preview":
+        session = _own_session(db, study, arrival, visitor, session)
+    elif not arrival.verified and (session is None or session.kind != "preview"):
+        raise _refusal(db, study, 403, "not_verified")
+    elif session is None or not _same_preview(session, study, arrival):
+        session = _begin_preview(db, study, arrival)
+    if not has_ended(session.status):
+        plans.take_version(db, session, study.version)
     return _open_tab(db, session, visitor)
 
 
-def add_session(
-    db: Db, study: StudyRow, person: PersonRow, plan: Plan, **fields: Any
-) -> SessionRow:
+def add_session(db: Db, study: StudyRow, person: PersonRow, **fields: Any) -> SessionRow:
     session = SessionRow(
-        code=new_name("S-"),
-        study_id=study.id,
-        version=study.version,
-        person_id=person.id,
-        planned=sum(map(len, plan.values())),
-        **fields,
+        code=new_name("S-"), study_id=study.id, version=study.version, person_id=person.id, **fields
     )
     db.add(session)
     db.flush()
-    db.add(PlanRow(session_id=session.id, plan=plan))
     return session
+
+
+def _refusal(db: Db, study: StudyRow, status: int, code: str) -> Refusal:
+    return Refusal(status, code, catalog.current(db, study).texts[code])
 
 
 def _session_of_token(
@@ -87,29 +90,24 @@ def _same_preview(session: SessionRow, study: StudyRow, arrival: Arrival) -> boo
     )
 
 
-def _own_session(
-    db: Db,
-    study: StudyRow,
-    content: Study,
-    arrival: Arrival,
-    visitor: Visitor,
-    token_session: SessionRow | None,
-) -> SessionRow:
-    if arrival.link_key:
-        mine = (PersonRow.study_id == study.id, PersonRow.link_key == arrival.link_key)
-        person = db.scalar(select(PersonRow).where(*mine))
-        if person is None:
-            raise Refusal(400, "broken_link", content.texts["broken_link"])
-    else:
-        lookup = identities.lookup_of(
-            study, arrival.participant_id or f"{arrival.kind} {visitor.browser}"
-        )
-        person = identities.find_person(db, study, lookup) or identities.add_person(
-            db, study, lookup
-        )
-    if not arrival.verified and (token_session is None or token_session.person_id != person.id):
-        raise Refusal(403, "not_verified", content.texts["not_verified"])
+def _begin_preview(db: Db, study: StudyRow, arrival: Arrival) -> SessionRow:
+    session = _begin(db, study, identities.add_person(db, study, new_token()), arrival, attempt=1)
+    # A preview is nobody in particular, so no hash could find its id in the link later.
+    identities.remember_ids(db, session, _ids(arrival))
+    if arrival.condition in catalog.current(db, study).conditions:
+        session.condition = arrival.condition
+    if arrival.step:
+        plans.draw_plan(db, session, arrival.step)
+        session.status, session.consented_at = "started", now()
+    return session
 
+
+def _own_session(
+    db: Db, study: StudyRow, arrival: Arrival, visitor: Visitor, token_session: SessionRow | None
+) -> SessionRow:
+    person = _person(db, study, arrival, visitor)
+    if not arrival.verified and (token_session is None or token_session.person_id != person.id):
+        raise _refusal(db, study, 403, "not_verified")
     latest = db.scalar(
         select(SessionRow)
         .where(SessionRow.person_id == person.id, SessionRow.wave == arrival.wave)
@@ -117,49 +115,99 @@ def _own_session(
         .limit(1)
         .with_for_update()
     )
-    if latest is None or latest.retake_granted:
-        return _begin(db, study, content, person, arrival, latest.attempt + 1 if latest else 1)
-    other_device = latest.status == "unsuitable_device" and _elsewhere(db, latest, visitor)
-    if latest.consented_at is None and (latest.status == "abandoned" or other_device):
-        places.readmit(db, study, content, latest)
-    elif latest.status == "abandoned":
-        latest.status = "started"
+    if latest is None:
+        return _begin(db, study, person, arrival, attempt=1)
+    submission = _submission(study, arrival)
+    another = arrival.verified and submission not in (None, latest.submission)
+    if latest.retake_granted or (another and _was_returned(db, latest)):
+        return _begin(db, study, person, arrival, latest.attempt + 1, latest.retake_granted)
+    _resume(db, study, latest, visitor)
+    if another and not has_ended(latest.status):
+        # They go on under the new submission, which is the one that will be paid.
+        latest.submission, latest.recruiter_study_id = submission, arrival.recruiter_study_id
+        if latest.consented_at:
+            identities.remember_ids(db, latest, _ids(arrival))
+        consent.review(db, history_of(db, person.id))
     return latest
 
 
+def _person(db: Db, study: StudyRow, arrival: Arrival, visitor: Visitor) -> PersonRow:
+    if not arrival.link_key:
+        lookup = person_lookup(study, arrival, visitor.browser)
+        return identities.find_person(db, study, lookup) or identities.add_person(db, study, lookup)
+    mine = (PersonRow.study_id == study.id, PersonRow.link_key == arrival.link_key)
+    if person := db.scalar(select(PersonRow).where(*mine)):
+        return person
+    raise _refusal(db, study, 400, "broken_link")
+
+
+def _was_returned(db: Db, session: SessionRow) -> bool:
+    """A return withdraws the session, so someone who comes again must consent and start again."""
+    submission = consent.submission_of(db, session)
+    return (
+        submission is not None
+        and submission.status == RETURNED
+        and not (session.use_agreed or {session.status, session.withdrawn_from} & _TURNED_AWAY)
+    )
+
+
+def _resume(db: Db, study: StudyRow, session: SessionRow, visitor: Visitor) -> None:
+    may_suit_now = session.status == "unsuitable_device" and (
+        session.version != study.version or _elsewhere(db, session, visitor)
+    )
+    if session.status != "abandoned" and not may_suit_now:
+        return
+    if session.consented_at is None and places.needs_place(db, session):
+        places.require_open(db, study, session.wave)
+        places.require_room(db, study, session.wave, session.source)
+    session.status, session.ended_at = "started" if session.consented_at else "arrived", None
+    if session.withheld is None:
+        session.exclusion = "Not finished"
+
+
 def _begin(
-    db: Db, study: StudyRow, content: Study, person: PersonRow, arrival: Arrival, attempt: int
+    db: Db,
+    study: StudyRow,
+    person: PersonRow,
+    arrival: Arrival,
+    attempt: int,
+    granted: bool = False,
 ) -> SessionRow:
-    invited = arrival.trusted or attempt > 1
-    order = places.take_place(db, study, content, arrival.wave, arrival.kind, invited)
-    if arrival.step:
-        order = [arrival.step]
-    if arrival.participant_id:
-        identity = identities.identity_of(
-            db, study, person.lookup, arrival.wave, arrival.participant_id
-        )
-        identity.recruiter_study_id = identity.recruiter_study_id or arrival.recruiter_study_id
-        identity.arrived_with = arrival.submission_id
-    seed = secrets.randbits(53)
-    return add_session(
+    if not (arrival.trusted or granted):
+        places.require_open(db, study, arrival.wave)
+        # No place is taken yet, but nobody should read a consent form in vain.
+        if arrival.kind == "real":
+            places.require_room(db, study, arrival.wave, arrival.source)
+        else:
+            places.require_room_for_stranger(db, study, arrival.kind, arrival.source)
+    session = add_session(
         db,
         study,
         person,
-        content.plan(order, seed),
         wave=arrival.wave,
         attempt=attempt,
         kind=arrival.kind,
         source=arrival.source,
-        seed=seed,
-        step_order=" ".join(order),
-        status="started" if arrival.step else "arrived",
-        consented_at=now() if arrival.step else None,
+        seed=secrets.randbits(53),
+        submission=_submission(study, arrival),
+        recruiter_study_id=arrival.recruiter_study_id,
     )
+    if arrival.participant_id:
+        consent.review(db, history_of(db, person.id))
+    return session
+
+
+def _ids(arrival: Arrival) -> RecruiterIds:
+    return RecruiterIds(arrival.participant_id, arrival.submission_id)
+
+
+def _submission(study: StudyRow, arrival: Arrival) -> str | None:
+    return arrival.submission_id and identities.submission_lookup(study, arrival.submission_id)
 
 
 def _elsewhere(db: Db, session: SessionRow, visitor: Visitor) -> bool:
     active = (TabRow.session_id == session.id, TabRow.number == session.active_tab)
-    last = db.scalar(select(TabRow.browser_hash).where(*active))
+    last = db.scalar(select(TabRow.browser_hash).where(*active)) if session.active_tab else None
     return last not in (None, digest(visitor.browser))
 
 
@@ -175,7 +223,8 @@ def _open_tab(db: Db, session: SessionRow, visitor: Visitor) -> Admission:
             session_id=session.id,
             number=session.active_tab,
             browser_hash=digest(visitor.browser),
-            device={} if has_ended(session.status) else visitor.device,
+            version=session.version,
+            device=visitor.device if session.status == "started" else {},
         )
     )
     return admission

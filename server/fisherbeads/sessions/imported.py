@@ -64,7 +64,7 @@ def _add(db: Db, study: StudyRow, step: Step, visit: Visit, wave: int, attempt: 
     rows = rows_of(visit.trials, step.file_columns)
     lookup = identities.lookup_of(study, participant)
     person = identities.find_person(db, study, lookup) or identities.add_person(db, study, lookup)
-    identities.identity_of(db, study, lookup, wave, participant)
+    identities.remember(db, study, lookup, participant)
     # The rows say what was shown. One more planned trial marks a task as unfinished.
     plan: list[Row] = [{}] * (len(rows) + (not visit.finished))
     add_answered(

@@ -1,16 +1,20 @@
 """What a participant does apart from answering: consent, finish, leave, meet an error."""
 
-from sqlalchemy import func, select, update
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import func, select
 
 from fisherbeads import catalog
-from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import BrowserErrorRow, SessionRow, StudyRow, TabRow, now
 from fisherbeads.db.tokens import digest
-from fisherbeads.people import erasure
-from fisherbeads.sessions import places
+from fisherbeads.people import consent, erasure, identities, inclusion
+from fisherbeads.people.history import history_of, lock_history
+from fisherbeads.people.statuses import STATUS_TITLES, has_ended
+from fisherbeads.sessions import places, plans
 from fisherbeads.sessions.course import Course
-from fisherbeads.sessions.states import Refusal, gone, has_ended, unknown_credential
+from fisherbeads.sessions.refusals import Refusal, gone, unknown_credential
 from fisherbeads.studies.recruiting import Outcome
 
 MAX_ERRORS = 50
@@ -29,51 +33,83 @@ def lock_session(db: Db, session_id: int) -> SessionRow:
     return db.get_one(SessionRow, session_id, with_for_update=True, populate_existing=True)
 
 
-def consent(db: Db, tab: TabRow, session: SessionRow) -> None:
+def give_consent(
+    db: Db, tab: TabRow, session: SessionRow, parameters: Mapping[str, str], device: dict[str, Any]
+) -> None:
     if session.status == "withdrawn":
         raise gone()
     if session.consented_at:
         return
     if has_ended(session.status):
         raise Refusal(409, "invalid", "This session has ended.")
-    if session.status == "abandoned":
+    if places.needs_place(db, session):
         study = db.get_one(StudyRow, session.study_id)
-        places.readmit(db, study, catalog.current(db, study), session)
-    session.status, session.consent_browser = "started", tab.browser_hash
+        # Someone who was reading the consent form when the study was paused may still go on.
+        if session.status == "abandoned":
+            places.require_open(db, study, session.wave)
+        places.require_room(db, study, session.wave, session.source)
+    plans.take_version(db, session, tab.version)
+    if not session.step_order:
+        plans.draw_plan(db, session)
+    session.status, session.consent_browser, tab.device = "started", tab.browser_hash, device
     session.consented_at = session.seen_at = now()
+    identities.remember_ids(db, session, identities.ids_of(db, session, parameters.values()))
+    if session.withheld is None:
+        session.exclusion = "Not finished"
+    if session.source == "prolific":
+        consent.review(db, history_of(db, session.person_id))
 
 
-def conclude(session: SessionRow, course: Course) -> bool:
+def conclude(db: Db, session: SessionRow, course: Course) -> bool:
     """End the session if its stored answers say so. True if that happened just now."""
+    if session.consented_at is None or session.erased:
+        return False
     session.failed_checks = course.failed_attention_checks()
-    outcome = course.outcome() if session.consented_at and not has_ended(session.status) else None
+    outcome = None if has_ended(session.status) else course.outcome()
     if outcome:
-        session.status, session.ended_at = outcome, session.seen_at
-        session.exclusion = "Results are being computed"
+        session.status, session.ended_at, session.model_version = outcome, session.seen_at, None
+        if session.withheld is None:
+            session.exclusion = inclusion.BEING_COMPUTED
     return outcome is not None
 
 
-def leave(db: Db, session: SessionRow, outcome: Outcome) -> None:
+def leave(
+    db: Db, tab: TabRow, session: SessionRow, outcome: Outcome, keep_earlier: bool = False
+) -> None:
     if outcome == "withdrawn":
-        erasure.withdraw(db, session)
-    elif session.consented_at is None and not has_ended(session.status):
-        session.status, session.ended_at = outcome, now()
-        db.execute(update(TabRow).where(TabRow.session_id == session.id).values(device={}))
-        jobs.owe_results(db, session.study_id, [session.id])
-    elif not has_ended(session.status):
+        _withdraw(db, tab, session, keep_earlier)
+    elif has_ended(session.status):
+        return
+    elif session.consented_at:
         raise Refusal(409, "invalid", "After consenting, you can leave by withdrawing.")
+    else:
+        session.status, session.ended_at = outcome, now()
+        session.exclusion, session.step_order = STATUS_TITLES[outcome], ""
+        erasure.empty(db, session)
+        erasure.forget_unneeded(db, history_of(db, session.person_id))
 
 
-def erase_if_own(db: Db, tab: TabRow, session: SessionRow) -> None:
-    """Anyone with the link could withdraw from another browser, so a researcher confirms that."""
-    own_browser = session.consented_at is None or session.consent_browser == tab.browser_hash
-    if session.status == "withdrawn" and own_browser:
-        erasure.erase(db, session)
+def _withdraw(db: Db, tab: TabRow, session: SessionRow, keep_earlier: bool) -> None:
+    """Consent belongs to the person, so this reaches every wave and attempt of theirs.
+
+    Anyone with the link could ask for it. So only what was consented to in this browser is erased
+    at once, and a researcher confirms the rest.
+    """
+    history = lock_history(db, session.person_id)
+    reached = [s for s in history.sessions if s.wave >= session.wave or not keep_earlier]
+    if session.status == "withdrawn":
+        # The request is sent again, and must not undo a consent that was given since.
+        reached = [s for s in reached if s.id <= session.id or s.status == "withdrawn"]
+    consent.withdraw(db, history, reached)
+    own = [s for s in reached if s.consented_at is None or s.consent_browser == tab.browser_hash]
+    erasure.erase(db, history, own)
 
 
 def note_error(db: Db, session: SessionRow, screen: str, message: str) -> None:
     if session.status == "withdrawn":
         raise gone()
+    if session.consented_at is None and has_ended(session.status):
+        return
     stored = db.scalar(select(func.count()).where(BrowserErrorRow.session_id == session.id)) or 0
     if stored < MAX_ERRORS:
         db.add(BrowserErrorRow(session_id=session.id, screen=screen, message=message))

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from fisherbeads.db.tables import IdentityRow, StudyRow
-from fisherbeads.sessions.states import Refusal
+from fisherbeads.db.tables import StudyRow
+from fisherbeads.people.identities import RecruiterIds
+from fisherbeads.sessions.refusals import Refusal
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import Recruiting
 
@@ -29,6 +30,9 @@ _USUAL: dict[str, dict[str, tuple[str, str | None]]] = {
     },
 }
 _FILLED_ID = re.compile(r"[\w.@+=-]{1,200}")
+_WAVE = re.compile(r"[1-9][0-9]?|100")
+# Where a recruiter has put its own "?name=value" after a link that had a query already.
+_SECOND_QUERY = re.compile(r"\?(?=[\w.-]+=)")
 _PROLIFIC_ID = re.compile(r"[0-9a-fA-F]{24}")
 
 
@@ -42,10 +46,20 @@ class Arrival:
     submission_id: str | None = None
     link_key: str | None = None
     step: str | None = None
+    condition: str | None = None  # which a researcher's preview may ask for
     # A researcher's own preview, which works whatever the study's state.
     trusted: bool = False
     # False while a secure link is still to be checked.
     verified: bool = True
+
+
+def repaired(parameters: Mapping[str, str]) -> dict[str, str]:
+    """A link's parameters as they were meant, before a recruiter or a mail program damaged it."""
+    pairs = []
+    for name, value in parameters.items():
+        own, *appended = _SECOND_QUERY.split(value)
+        pairs += [(name, own), *(pair.partition("=")[::2] for pair in appended)]
+    return {re.sub(r"^(amp;|\?)+", "", name): value.strip() for name, value in pairs}
 
 
 def parameter_names(recruiting: Recruiting) -> dict[str, str]:
@@ -58,12 +72,14 @@ def holds_preview_key(study: StudyRow, parameters: Mapping[str, str]) -> bool:
     return hmac.compare_digest(sent, study.preview_key.encode())
 
 
-def read_link(study: StudyRow, content: Study, parameters: Mapping[str, str]) -> Arrival:
-    recruiting = content.recruiting
+def read_link(
+    study: StudyRow, content: Study, recruiting: Recruiting, parameters: Mapping[str, str]
+) -> Arrival:
     broken = Refusal(400, "broken_link", content.texts["broken_link"])
-    waves = {str(wave): wave for wave in range(1, recruiting.waves + 1)}
-    if (wave := waves.get(parameters.get("wave", "1"))) is None:
-        raise Refusal(403, "closed", content.texts["closed"])
+    sent = {name.lower(): value for name, value in parameters.items()}
+    if not _WAVE.fullmatch(sent.get("wave", "1")):
+        raise broken
+    wave = int(sent.get("wave", "1"))
 
     if "preview" in parameters or "simulated" in parameters:
         trusted = holds_preview_key(study, parameters)
@@ -80,13 +96,13 @@ def read_link(study: StudyRow, content: Study, parameters: Mapping[str, str]) ->
         # Anyone can ask for these, so only a researcher's own whole preview ends as a real one.
         own = trusted and kind == "preview"
         source = "step" if step else recruiting.recruiter if own else "visitor"
-        return Arrival(kind, source, wave, step=step or None, trusted=trusted)
+        condition = parameters.get("condition") if own else None
+        return Arrival(kind, source, wave, step=step or None, condition=condition, trusted=trusted)
     if key := parameters.get("key"):
         return Arrival("real", "personal", wave, link_key=key)
     if recruiting.recruiter == "open":
         return Arrival("real", "open", wave)
 
-    sent = {name.lower(): value.strip() for name, value in parameters.items()}
     ids = {
         role: value
         for role, name in parameter_names(recruiting).items()
@@ -122,7 +138,7 @@ def recruiting_link(base_url: str, slug: str, recruiting: Recruiting, wave: int 
 
 
 def way_out(
-    recruiting: Recruiting, source: str, outcome: str, identity: IdentityRow | None
+    recruiting: Recruiting, source: str, outcome: str, ids: RecruiterIds
 ) -> tuple[str | None, str | None]:
     """The completion code and the address for an outcome."""
     if source not in (*_USUAL, "open"):
@@ -133,8 +149,8 @@ def way_out(
         address = PROLIFIC_EXIT
     fillings = {
         "{code}": code,
-        "{participant}": identity and identity.participant_id,
-        "{submission}": identity and identity.arrived_with,
+        "{participant}": ids.participant,
+        "{submission}": ids.submission,
     }
     for marker, value in fillings.items():
         address = address.replace(marker, quote(value or "", safe=""))

@@ -1,14 +1,22 @@
-"""The cap on participants, and the balance of step orders. Callers hold the study's lock."""
+"""The cap on participants. A place is taken at consent. Callers hold the study's lock."""
 
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, func, select, update
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow, now
-from fisherbeads.sessions.states import HOLDING_A_PLACE, PRESENT, Refusal
+from fisherbeads.people.statuses import HOLDING_A_PLACE, PRESENT, STATUS_TITLES
+from fisherbeads.sessions.refusals import Full, Refusal
 from fisherbeads.studies.definition import Study
+
+# Anyone can send previews and bots through an open study, so they could fill the disk.
+MOST_STRANGERS = 1_000
+HOLDS_A_PLACE = (
+    SessionRow.status.in_(HOLDING_A_PLACE) & ~SessionRow.replaced & ~SessionRow.retake_granted
+)
 
 
 def idle(study: StudyRow, content: Study) -> tuple[ColumnElement[bool], ...]:
@@ -19,44 +27,42 @@ def idle(study: StudyRow, content: Study) -> tuple[ColumnElement[bool], ...]:
 
 def release_idle(db: Db, study: StudyRow, content: Study) -> None:
     """Free the places of people who walked away, and have what they finished assessed."""
-    walked = update(SessionRow).where(*idle(study, content)).values(status="abandoned")
-    jobs.owe_results(db, study.id, db.scalars(walked.returning(SessionRow.id)).all())
+    walked = update(SessionRow).where(*idle(study, content))
+    walked = walked.values(status="abandoned", exclusion=STATUS_TITLES["abandoned"])
+    found = db.execute(walked.returning(SessionRow.id, SessionRow.consented_at)).all()
+    jobs.owe_results(db, study.id, [session_id for session_id, consented in found if consented])
 
 
-def places_by_order(db: Db, study: StudyRow, wave: int, kind: str) -> dict[str, int]:
-    counts = (
-        select(SessionRow.step_order, func.count())
-        .where(
-            SessionRow.study_id == study.id,
-            SessionRow.status.in_(HOLDING_A_PLACE),
-            SessionRow.wave == wave,
-            SessionRow.kind == kind,
-            ~SessionRow.returned,
-            ~SessionRow.retake_granted,
-        )
-        .group_by(SessionRow.step_order)
-    )
-    return dict(db.execute(counts).all())
-
-
-def take_place(
-    db: Db, study: StudyRow, content: Study, wave: int, kind: str, invited: bool = False
-) -> list[str]:
-    """The least used order of steps. Whom a researcher has invited needs no open, free place."""
-    if study.state != "open" and not invited:
+def require_open(db: Db, study: StudyRow, wave: int) -> None:
+    content = catalog.current(db, study)
+    if study.state != "open" or wave > content.recruiting.waves:
         raise Refusal(403, "closed", content.texts["closed"])
-    orders = content.orders()
-    cap = content.recruiting.cap if kind == "real" and not invited else None
-    if cap is None and len(orders) == 1:
-        return orders[0]
+
+
+def require_room(db: Db, study: StudyRow, wave: int, source: str) -> None:
+    """For a real participant."""
+    content = catalog.current(db, study)
+    if content.recruiting.cap is None:
+        return
     release_idle(db, study, content)
-    used = places_by_order(db, study, wave, kind)
-    if cap is not None and sum(used.values()) >= cap:
-        raise Refusal(403, "full", content.texts["full"])
-    return min(orders, key=lambda order: used.get(" ".join(order), 0))
+    here = (SessionRow.study_id == study.id, SessionRow.wave == wave, SessionRow.kind == "real")
+    if (db.scalar(select(func.count()).where(*here, HOLDS_A_PLACE)) or 0) >= content.recruiting.cap:
+        raise Full(content.texts["full"], study.id, wave, source)
 
 
-def readmit(db: Db, study: StudyRow, content: Study, session: SessionRow) -> None:
-    """Someone who gave up their place before they consented queues like a newcomer."""
-    take_place(db, study, content, session.wave, session.kind, invited=session.kind != "real")
-    session.status, session.ended_at = "arrived", None
+def require_room_for_stranger(db: Db, study: StudyRow, kind: str, source: str) -> None:
+    """For a preview or a bot that comes without a researcher's key."""
+    alike = (SessionRow.study_id == study.id, SessionRow.kind == kind, SessionRow.source == source)
+    if (db.scalar(select(func.count()).where(*alike)) or 0) >= MOST_STRANGERS:
+        detail = f"This study has had {MOST_STRANGERS:,} trial runs. Use the dashboard's Preview."
+        raise Refusal(403, "closed", detail)
+
+
+def needs_place(db: Db, session: SessionRow) -> bool:
+    """A new attempt that a researcher granted needs neither an open study nor a free place."""
+    granted = select(SessionRow.retake_granted).where(
+        SessionRow.person_id == session.person_id,
+        SessionRow.wave == session.wave,
+        SessionRow.attempt == session.attempt - 1,
+    )
+    return session.kind == "real" and not (session.attempt > 1 and db.scalar(granted))

@@ -12,6 +12,7 @@ from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PersonRow, StudyRow, TrialRow, now
 from fisherbeads.db.tokens import new_token
 from fisherbeads.people import identities
+from fisherbeads.sessions import plans
 from fisherbeads.sessions.enrol import add_session
 from fisherbeads.studies.definition import Plan
 from fisherbeads.tasks.contract.step import Answers
@@ -32,7 +33,8 @@ def add_answered(
         for index, answer in by_index.items()
     ]
     under_way = {"status": "started", "consented_at": now(), "answered": len(trials)}
-    session = add_session(db, study, person, plan, **under_way, **fields)
+    session = add_session(db, study, person, **under_way, **fields)
+    plans.store_plan(db, session, plan)
     if trials:
         db.connection().execute(insert(TrialRow).values(session_id=session.id), trials)
     jobs.owe_results(db, study.id, [session.id])
@@ -41,7 +43,8 @@ def add_answered(
 def add_simulated(db: Db, study: StudyRow, seed: int, group: int) -> PersonRow:
     content = catalog.current(db, study)
     random = Random(seed)
-    order = random.choice(content.orders())
+    condition = plans.least_used_condition(db, study.id, content, "simulated", random)
+    order = random.choice(content.orders(condition))
     plan = content.plan(order, seed)
     answers = {}
     for name, trials in plan.items():
@@ -50,5 +53,6 @@ def add_simulated(db: Db, study: StudyRow, seed: int, group: int) -> PersonRow:
         answers[name] = {index: step.accept(index, answer) for index, answer in given.items()}
     person = identities.add_person(db, study, new_token())
     origin = {"kind": "simulated", "source": "simulation", "wave": 1, "attempt": 1}
-    add_answered(db, study, person, plan, answers, seed=seed, step_order=" ".join(order), **origin)
+    drawn = {"seed": seed, "condition": condition, "step_order": " ".join(order)}
+    add_answered(db, study, person, plan, answers, **origin, **drawn)
     return person

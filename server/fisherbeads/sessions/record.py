@@ -13,7 +13,8 @@ from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db, upsert
 from fisherbeads.db.tables import SessionRow, TabRow, TrialRow, now
 from fisherbeads.errors import first_problem
-from fisherbeads.sessions.states import Refusal, gone, has_ended, unknown_credential
+from fisherbeads.people.statuses import has_ended
+from fisherbeads.sessions.refusals import Refusal, gone, unknown_credential
 from fisherbeads.studies.definition import Study
 
 

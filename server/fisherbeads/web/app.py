@@ -16,7 +16,7 @@ from fisherbeads.web.dashboard import routes as dashboard
 from fisherbeads.web.failures import handle_failures
 from fisherbeads.web.guards import Guards
 from fisherbeads.web.participant import routes as participant
-from fisherbeads.web.participant.shared import Desk
+from fisherbeads.web.participant.state import ParticipantState
 from fisherbeads.web.services import Services, services_of
 
 # More threads only queue for the interpreter and the database, and slow the saves.
@@ -25,7 +25,7 @@ _THREADS = 12
 
 def create_app(settings: ServerSettings, database: Database) -> FastAPI:
     services = Services(settings, database, Queues(database))
-    desk = Desk(services)
+    participants = ParticipantState(services)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -37,7 +37,7 @@ def create_app(settings: ServerSettings, database: Database) -> FastAPI:
     app = FastAPI(
         title="Fisherbeads", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    app.state.services, app.state.desk = services, desk
+    app.state.services, app.state.participants = services, participants
     app.include_router(participant.router)
     app.include_router(static_files.router)
     app.include_router(dashboard.router)

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from fisherbeads.db.engine import UNAVAILABLE
 from fisherbeads.errors import InputError
-from fisherbeads.sessions.states import Refusal
+from fisherbeads.sessions.refusals import Refusal
 from fisherbeads.web.templating import render
 
 log = logging.getLogger(__name__)

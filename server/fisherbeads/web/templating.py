@@ -9,8 +9,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from fisherbeads import __version__
 from fisherbeads.assets import TEMPLATES
 from fisherbeads.document.records import rounded
+from fisherbeads.people.statuses import STATUS_TITLES, WITHHELD_TITLES
 from fisherbeads.sessions.links import recruiting_link, study_link
-from fisherbeads.sessions.states import STATUS_TITLES
 from fisherbeads.studies.recruiting import RECRUITER_TITLES
 from fisherbeads.web.static_files import static_url
 
@@ -41,6 +41,7 @@ _environment.globals.update(
     recruiting_link=recruiting_link,
     study_link=study_link,
     STATUS_TITLES=STATUS_TITLES,
+    WITHHELD_TITLES=WITHHELD_TITLES,
     RECRUITER_TITLES=RECRUITER_TITLES,
 )
 _environment.filters.update(

@@ -9,9 +9,9 @@ from fisherbeads.db import jobs
 from fisherbeads.db.engine import UNAVAILABLE, Database, Db
 from fisherbeads.db.queue import Queues
 from fisherbeads.db.tables import JobRow, SessionRow, StudyRow
+from fisherbeads.people.statuses import PRESENT
 from fisherbeads.results import assess, pooled
 from fisherbeads.sessions import lifecycle, places
-from fisherbeads.sessions.states import PRESENT
 
 log = logging.getLogger(__name__)
 

@@ -15,6 +15,7 @@ from fisherbeads.db.tables.reports import FigureRow, ReportRow
 from fisherbeads.db.tables.results import DecisionRow, FitRow, FlagRow, PooledRow, ResultRow
 from fisherbeads.db.tables.sessions import BrowserErrorRow, PlanRow, SessionRow, TabRow, TrialRow
 from fisherbeads.db.tables.studies import StudyRow, VersionRow
+from fisherbeads.db.tables.submissions import SubmissionRow
 from fisherbeads.db.tables.variables import VariablesRow
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "ResultRow",
     "SessionRow",
     "StudyRow",
+    "SubmissionRow",
     "TabRow",
     "TrialRow",
     "UserRow",

@@ -1,4 +1,4 @@
-"""People, and what recruiters know of them."""
+"""People, and the ids that recruiters know them by."""
 
 from datetime import datetime
 
@@ -20,22 +20,17 @@ class PersonRow(Base):
     # A salted hash of the id they arrive with. It outlives an erasure, as the tombstone.
     lookup: Mapped[str]
     link_key: Mapped[str | None] = mapped_column(unique=True)
+    erased_at: Mapped[datetime | None]  # when a researcher erased the person as a whole
 
 
 class IdentityRow(Base):
-    """What a recruiter knows of a person in one wave. No other table holds recruiter ids."""
+    """A person's or a submission's id at the recruiter, or the label of a personal link.
+
+    No other table holds these. The others hold `lookup`, so deleting this row forgets the id.
+    """
 
     __tablename__ = "identities"
 
     study_id: Mapped[int] = part_of("studies", primary_key=True)
     lookup: Mapped[str] = mapped_column(primary_key=True)
-    wave: Mapped[int] = mapped_column(primary_key=True)
-    participant_id: Mapped[str]
-    recruiter_study_id: Mapped[str | None]
-    arrived_with: Mapped[str | None]  # the submission id in the link
-    # These are as the recruiter last reported them.
-    submission_id: Mapped[str | None]
-    status: Mapped[str | None]
-    entered_code: Mapped[str | None]
-    consent_revoked: Mapped[bool] = mapped_column(default=False)
-    synced_at: Mapped[datetime | None]
+    value: Mapped[str]

@@ -18,6 +18,7 @@ class SessionRow(Base):
     __table_args__ = (
         UniqueConstraint("person_id", "wave", "attempt"),
         Index(None, "study_id", "status", "wave", "kind"),
+        Index(None, "study_id", "version"),
         FRESH_IDS,
     )
 
@@ -32,12 +33,23 @@ class SessionRow(Base):
     source: Mapped[str]  # a recruiter, or: step (a preview of one), visitor, simulation, import
     status: Mapped[str] = mapped_column(default="arrived")
     seed: Mapped[int] = mapped_column(BigInteger)
-    step_order: Mapped[str]
-    planned: Mapped[int]
+    # These three are drawn at consent.
+    condition: Mapped[str | None]
+    step_order: Mapped[str] = mapped_column(default="")
+    planned: Mapped[int] = mapped_column(default=0)
     answered: Mapped[int] = mapped_column(default=0)
     active_tab: Mapped[int] = mapped_column(default=0)
     consent_browser: Mapped[str | None]
-    returned: Mapped[bool] = mapped_column(default=False)  # to the recruiter, which frees the place
+    # The salted hash of the submission that the session was done under.
+    submission: Mapped[str | None]
+    recruiter_study_id: Mapped[str | None]
+    replaced: Mapped[bool] = mapped_column(default=False)  # by the recruiter, which frees the place
+    bonus: Mapped[int] = mapped_column(default=0)  # pence or cents, fixed when the session ends
+    # Why consent no longer covers the data: withdrawn, revoked or returned.
+    withheld: Mapped[str | None]
+    withdrawn_from: Mapped[str | None]  # the status that a withdrawal replaced
+    # The person returned the submission, but agreed to the use of its data.
+    use_agreed: Mapped[bool] = mapped_column(default=False)
     retake_granted: Mapped[bool] = mapped_column(default=False)
     erased: Mapped[bool] = mapped_column(default=False)
     started_at: Mapped[datetime] = mapped_column(default=now)
@@ -47,6 +59,8 @@ class SessionRow(Base):
 
     # Derived by `results`, and kept here so that tables can sort and filter by them.
     model_version: Mapped[int | None]
+    failures: Mapped[int] = mapped_column(default=0)  # assessments in a row in which a fit failed
+    retry_at: Mapped[datetime | None] = mapped_column(index=True)
     failed_checks: Mapped[int] = mapped_column(default=0)
     flag_level: Mapped[str | None]
     best_models: Mapped[str] = mapped_column(default="")
@@ -54,10 +68,17 @@ class SessionRow(Base):
     included: Mapped[bool] = mapped_column(default=False)
     exclusion: Mapped[str | None] = mapped_column(default="Not finished")
 
+    @property
+    def finished(self) -> bool:
+        """Whether every step was done. A later withdrawal does not undo the work."""
+        return "completed" in (self.status, self.withdrawn_from)
+
     def minutes(self) -> float | None:
         """From consent to the end, for a session that someone sat through."""
         if self.source in ("import", "simulation") or not (self.consented_at and self.ended_at):
             return None
+        if self.ended_at < self.consented_at:
+            return None  # the server's clock was set back meanwhile
         return round((self.ended_at - self.consented_at).total_seconds() / 60, 2)
 
 
@@ -77,6 +98,7 @@ class TabRow(Base):
     session_id: Mapped[int] = part_of("sessions", index=True)
     number: Mapped[int]
     browser_hash: Mapped[str]
+    version: Mapped[int]  # of the study, whose consent text this tab was sent
     device: Mapped[dict[str, Any]]
     opened_at: Mapped[datetime] = mapped_column(default=now)
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from fisherbeads.sessions.links import repaired
 from fisherbeads.sessions.record import SentTrial
 from fisherbeads.studies.definition import Device
 
@@ -22,11 +23,26 @@ class DeviceReport(BaseModel):
     automated: bool = False
 
 
+# The query of the link that the person opened.
+LinkParameters = Annotated[
+    dict[Short, Annotated[str, Field(max_length=8_000)]],
+    Field(max_length=100),
+    AfterValidator(repaired),
+]
+
+
 class Enrolment(BaseModel):
-    parameters: dict[Short, Annotated[str, Field(max_length=8_000)]] = Field(max_length=100)
+    parameters: LinkParameters
     browser: str = Field(min_length=32, max_length=200)
     token: Short | None = None
     device: DeviceReport
+
+
+class Consent(BaseModel):
+    """Neither the recruiter's ids nor the device are stored before consent, so they come again."""
+
+    parameters: LinkParameters = {}
+    device: DeviceReport | None = None
 
 
 class Trials(BaseModel):
@@ -35,6 +51,9 @@ class Trials(BaseModel):
 
 class Leaving(BaseModel):
     outcome: Literal["no_consent", "unsuitable_device", "withdrawn"]
+    keep_earlier: bool = False
+    # The way back to the recruiter needs ids that an erasure removes.
+    parameters: LinkParameters = {}
 
 
 class ScriptError(BaseModel):

@@ -1,54 +1,75 @@
 """What the participant's browser is told. It never includes a stored answer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow
-from fisherbeads.sessions.course import Course
+from fisherbeads.db.tables import SessionRow, StudyRow
+from fisherbeads.people import consent, identities
+from fisherbeads.people.statuses import has_ended
+from fisherbeads.sessions.arrivals import recruiting_for
+from fisherbeads.sessions.course import Course, course_of
 from fisherbeads.sessions.enrol import Admission
 from fisherbeads.sessions.links import way_out
-from fisherbeads.sessions.states import has_ended
 from fisherbeads.studies.definition import Study, check_name
 from fisherbeads.tasks.contract.markdown import to_html
 
-_SHOWN = {"title", "language", "direction", "contact", "texts", "devices", "fullscreen"}
+_SHOWN = {"title", "language", "direction", "contact", "texts", "fullscreen", "currency"}
 
 
-def study_view(slug: str, content: Study) -> dict[str, Any]:
-    return content.model_dump(include=_SHOWN) | {
+def study_view(slug: str, shown: Study, current: Study) -> dict[str, Any]:
+    """The words of the session's own version, and the devices that are allowed now."""
+    return shown.model_dump(include=_SHOWN) | {
         "slug": slug,
-        "consent_html": to_html(content.consent),
-        "debrief_html": to_html(content.debrief),
-        "minutes": content.minutes(),
+        "devices": current.devices,
+        "consent_html": to_html(shown.consent),
+        "debrief_html": to_html(shown.debrief),
+        "minutes": shown.minutes(),
     }
 
 
-def ending_view(db: Db, session: SessionRow) -> dict[str, Any] | None:
+def ending_view(
+    db: Db, session: SessionRow, parameters: Mapping[str, str]
+) -> dict[str, Any] | None:
     """The only place where a code leaves the server: for the outcome that is stored."""
     if not has_ended(session.status):
         return None
-    lookup = db.get_one(PersonRow, session.person_id).lookup
-    identity = db.get(IdentityRow, (session.study_id, lookup, session.wave))
-    recruiting = catalog.begun_with(db, session).recruiting
-    code, redirect = way_out(recruiting, session.source, session.status, identity)
-    return {"outcome": session.status, "code": code, "redirect": redirect, "erased": session.erased}
-
-
-def admission_view(db: Db, slug: str, admission: Admission, course: Course) -> dict[str, Any]:
-    session = admission.session
-    names = [name for name in session.step_order.split() if name in course.parts]
+    ids = identities.ids_of(db, session, parameters.values())
+    code, redirect = way_out(recruiting_for(db, session), session.source, session.status, ids)
+    withdrew = session.status == "withdrawn"
     return {
+        "outcome": session.status,
+        "code": code,
+        "redirect": redirect,
+        "erased": withdrew and not consent.withdrawal_is_pending(db, session.person_id),
+        "kept_earlier": withdrew and consent.has_earlier_wave(db, session),
+    }
+
+
+def admission_view(db: Db, admission: Admission, parameters: Mapping[str, str]) -> dict[str, Any]:
+    session = admission.session
+    return course_view(db, session) | {
         "token": admission.token,
         "session": session.code,
         "kind": session.kind,
         "anonymous": session.source == "open",
         "consented": session.consented_at is not None,
+        "earlier": session.wave > 1 and consent.has_earlier_wave(db, session),
         "seen_elsewhere": admission.seen_elsewhere,
-        "study": study_view(slug, course.study),
-        "steps": [_step_view(course, name, session.kind == "simulated") for name in names],
-        "ending": ending_view(db, session),
+        "ending": ending_view(db, session, parameters),
     }
+
+
+def course_view(db: Db, session: SessionRow) -> dict[str, Any]:
+    """The study's words, and the person's steps. There are none before consent."""
+    study, steps = db.get_one(StudyRow, session.study_id), []
+    if session.consented_at:
+        course = course_of(db, session)
+        names = [name for name in session.step_order.split() if name in course.parts]
+        steps = [_step_view(course, name, session.kind == "simulated") for name in names]
+    shown = catalog.begun_with(db, session)
+    return {"study": study_view(study.slug, shown, catalog.current(db, study)), "steps": steps}
 
 
 def _step_view(course: Course, name: str, simulated: bool) -> dict[str, Any]:

@@ -18,11 +18,10 @@ MAX_AT_ONCE = 500
 @router.get("/links")
 def personal_links(visit: Member, page: Page = 1) -> Response:
     query = (
-        select(IdentityRow.participant_id, PersonRow.pseudonym, PersonRow.link_key)
+        select(IdentityRow.value, PersonRow.pseudonym, PersonRow.link_key)
         .join(PersonRow, SAME_PERSON)
         .where(PersonRow.study_id == visit.study.id, PersonRow.link_key.is_not(None))
-        .where(IdentityRow.wave == 1)
-        .order_by(IdentityRow.participant_id)
+        .order_by(IdentityRow.value)
     )
     with visit.database.read() as db:
         return visit.page("links", table=paged(db, query, page))

@@ -1,27 +1,17 @@
 """One session's page, and what a researcher can do there."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
-from sqlalchemy import select
 
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import (
-    BrowserErrorRow,
-    DecisionRow,
-    FitRow,
-    FlagRow,
-    PersonRow,
-    PooledRow,
-    ResultRow,
-    SessionRow,
-    TabRow,
-)
+from fisherbeads.db.tables import SessionRow
 from fisherbeads.errors import InputError
-from fisherbeads.people import erasure, identities
-from fisherbeads.results import inclusion
+from fisherbeads.people import consent, erasure, identities, inclusion, records
+from fisherbeads.people.history import history_of
 from fisherbeads.results.timing import timing_summary
 from fisherbeads.sessions import lifecycle, overrides
 from fisherbeads.sessions.course import Course, course_of
@@ -31,9 +21,8 @@ router = APIRouter(prefix="/people/{code}")
 
 
 def _session(db: Db, visit: StudyVisit, code: str) -> SessionRow:
-    mine = (SessionRow.study_id == visit.study.id, SessionRow.code == code)
-    if session := db.scalar(select(SessionRow).where(*mine)):
-        return session
+    if found := records.find_sessions(db, visit.study.id, [code]):
+        return found[0]
     raise HTTPException(404)
 
 
@@ -41,45 +30,31 @@ def _session(db: Db, visit: StudyVisit, code: str) -> SessionRow:
 def person_page(visit: Member, code: str) -> Response:
     with visit.database.read() as db:
         session = _session(db, visit, code)
-
-        def stored(table: Any, *order: Any) -> list[Any]:
-            if session.status == "withdrawn":
-                return []
-            return list(
-                db.scalars(select(table).where(table.session_id == session.id).order_by(*order))
-            )
-
-        course = course_of(db, session)
-        theirs = select(SessionRow).where(SessionRow.person_id == session.person_id)
+        history, stored = history_of(db, session.person_id), records.stored_about(db, session)
         return visit.page(
             "person",
             session=session,
             own_id=identities.imported_ids(db, [session]).get(session.person_id),
-            pseudonym=db.get_one(PersonRow, session.person_id).pseudonym,
-            visits=db.scalars(theirs.order_by(SessionRow.wave, SessionRow.attempt)).all(),
+            pseudonym=history.person.pseudonym,
+            visits=history.sessions,
             job=jobs.find(db, "assess", visit.study.id, {"session": session.id}),
-            parts=list(_parts(course, stored(ResultRow), stored(FitRow), stored(PooledRow))),
-            flags=stored(FlagRow, FlagRow.level, FlagRow.id),
-            decisions=stored(DecisionRow, DecisionRow.id.desc()),
-            errors=stored(BrowserErrorRow, BrowserErrorRow.id),
-            tabs=stored(TabRow, TabRow.number),
+            parts=[] if session.withheld else list(_parts(course_of(db, session), stored)),
+            **vars(stored),
         )
 
 
-def _parts(
-    course: Course, results: list[ResultRow], fits: list[FitRow], pooled: list[PooledRow]
-) -> Iterator[dict[str, Any]]:
+def _parts(course: Course, stored: records.Stored) -> Iterator[dict[str, Any]]:
     for name, part in course.parts.items():
         step, rows = part.step, list(part.rows())
-        own = {fit.model: fit for fit in fits if fit.task == step.task}
+        own = {fit.model: fit for fit in stored.fits if fit.task == step.task}
         evidence = [fit.log_evidence for fit in own.values() if fit.log_evidence is not None]
-        population = next((row for row in pooled if row.task == step.task), None)
+        population = next((row for row in stored.pooled if row.task == step.task), None)
         yield {
             "step": step,
             "rows": rows,
             "answered": len(part.answers),
             "finished": not part.pending(),
-            "result": next((result for result in results if result.step == name), None),
+            "result": next((result for result in stored.results if result.step == name), None),
             "fits": [(model, own[model.name]) for model in step.models() if model.name in own],
             "best_evidence": max(evidence, default=None),
             "pooled": {found["parameter"]: found for found in population.estimates}
@@ -91,7 +66,7 @@ def _parts(
 
 
 def _act(
-    visit: StudyVisit, code: str, action: Callable[[Db, SessionRow], None], logged: str, notice: str
+    visit: StudyVisit, code: str, action: Callable[[Db, SessionRow], Any], logged: str, notice: str
 ) -> Response:
     with visit.database.write() as db:
         action(db, lifecycle.lock_session(db, _session(db, visit, code).id))
@@ -119,13 +94,18 @@ def decide(visit: Member, code: str) -> Response:
 
 @router.post("/retake")
 def grant_retake(visit: Member, code: str) -> Response:
+    if visit.text("cancel"):
+        return _act(visit, code, overrides.cancel_retake, "cancelled a new attempt", "Cancelled.")
     notice = "Their link now starts a new attempt. This one is kept."
     return _act(visit, code, overrides.grant_retake, "granted a new attempt", notice)
 
 
 @router.post("/reclassify")
 def reclassify(visit: Member, code: str) -> Response:
-    return _act(visit, code, overrides.reclassify, "reclassified", "Reclassified.")
+    if (kind := visit.text("kind")) not in ("real", "preview"):
+        raise InputError("A session counts as a real participant or as a preview.")
+    action = partial(overrides.reclassify, kind=kind)
+    return _act(visit, code, action, "reclassified", "Reclassified.")
 
 
 @router.post("/assess")
@@ -146,11 +126,23 @@ def erase_person(visit: Member, code: str) -> Response:
 
 @router.post("/withdrawal")
 def settle_withdrawal(visit: Member, code: str) -> Response:
+    def restore(db: Db, session: SessionRow) -> None:
+        consent.cancel_withdrawal(db, session.person_id)
+
+    def erase(db: Db, session: SessionRow) -> None:
+        if session.withheld is None:
+            raise InputError("This session was restored meanwhile, so nothing was erased.")
+        theirs = history_of(db, session.person_id).sessions
+        erasure.erase_withheld(db, [s for s in theirs if s.withheld == session.withheld])
+
     if visit.text("cancel"):
-        return _act(visit, code, erasure.cancel_withdrawal, "cancelled a withdrawal", "Restored.")
+        return _act(visit, code, restore, "cancelled a withdrawal", "Restored.")
+    return _act(visit, code, erase, "erased withdrawn data", "The data are erased.")
 
-    def action(db: Db, session: SessionRow) -> None:
-        erasure.withdraw(db, session)
-        erasure.erase(db, session)
 
-    return _act(visit, code, action, "erased a session", "This session's data are erased.")
+@router.post("/agreement")
+def record_agreement(visit: Member, code: str) -> Response:
+    agreed = not visit.text("cancel")
+    logged = "recorded" if agreed else "took back"
+    action = partial(consent.record_agreement, agreed=agreed)
+    return _act(visit, code, action, f"{logged} an agreement to use returned data", "Recorded.")

@@ -8,7 +8,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import func, select
 
-from fisherbeads.db.tables import IdentityRow
+from fisherbeads.db.tables import SubmissionRow
+from fisherbeads.db.tables.submissions import AWAITING
 from fisherbeads.errors import InputError
 from fisherbeads.recruiters import submissions
 from fisherbeads.recruiters.prolific_api import Prolific
@@ -31,7 +32,7 @@ def review_page(
     visit: StudyVisit, wave: int, page: int = 1, problem: str | None = None
 ) -> Response:
     with visit.database.read() as db:
-        latest = select(func.max(IdentityRow.synced_at))
+        latest = select(func.max(SubmissionRow.listed_at))
         return visit.page(
             "review",
             400 if problem else 200,
@@ -90,8 +91,8 @@ def approve(visit: Member) -> Response:
     notice = (
         f"Prolific now says: {', '.join(f'{n:,} {status.lower()}' for status, n in tally.items())}."
     )
-    if submissions.AWAITING in tally:
+    if AWAITING in tally:
         notice += " It approves in the background, so fetch again in a minute."
-    if tally.keys() - {submissions.AWAITING, "APPROVED"}:
+    if tally.keys() - {AWAITING, "APPROVED"}:
         notice += " Only submissions that await review can be approved from here."
     return visit.go(f"{visit.home}/review?wave={wave}", notice)

@@ -9,6 +9,7 @@ from fisherbeads import catalog
 from fisherbeads.db import audit
 from fisherbeads.db.tables import JobRow, SessionRow
 from fisherbeads.errors import InputError
+from fisherbeads.people.consent import AWAITS_ERASURE
 from fisherbeads.studies.checklist import gaps
 from fisherbeads.web.dashboard.access import Member
 
@@ -36,7 +37,7 @@ def overview(visit: Member) -> Response:
                 counts["included"] += count * included
                 counts["flagged"] += count * (level is not None and status != "withdrawn")
         mine = SessionRow.study_id == visit.study.id
-        unconfirmed = (mine, SessionRow.status == "withdrawn", ~SessionRow.erased)
+        unconfirmed = (mine, AWAITS_ERASURE)
         counts["to_erase"] = db.scalar(select(func.count()).where(*unconfirmed)) or 0
         owed = (JobRow.study_id == visit.study.id, JobRow.kind == "assess")
         waiting = select(func.count()).where(*owed, JobRow.state.in_(("owed", "running")))

@@ -11,8 +11,8 @@ from fisherbeads.db.engine import UNAVAILABLE, Database
 from fisherbeads.recruiters import submissions
 from fisherbeads.recruiters.prolific_api import Prolific, ProlificError
 from fisherbeads.recruiters.secure_link import SecureLinks
-from fisherbeads.sessions.links import Arrival
 from fisherbeads.sessions.record import Receipt, Save, record
+from fisherbeads.sessions.refusals import Full
 from fisherbeads.web.rates import RateLimit
 from fisherbeads.web.services import Services
 
@@ -65,7 +65,7 @@ class SharedCommits:
         return [reply for save in saves for reply in self._commit([save])]
 
 
-class Desk:
+class ParticipantState:
     def __init__(self, services: Services) -> None:
         self.commits = SharedCommits(services.database)
         self.secure_links = SecureLinks(services.settings.prolific_url)
@@ -76,20 +76,20 @@ class Desk:
         self._services = services
         self._looks = RateLimit(_LOOKS_FOR_RETURNS)
 
-    async def look_for_returns(self, study_id: int, arrival: Arrival) -> bool:
+    async def look_for_returns(self, full: Full) -> bool:
         """Prolific sends a replacement the moment someone returns the study, long before their
         silence would free the place. With a token, we can ask. False if we did not."""
         settings, database = self._services.settings, self._services.database
-        if not (settings.prolific_token and arrival.source == "prolific"):
+        if not (settings.prolific_token and full.source == "prolific"):
             return False
-        if not self._looks.allows(str(study_id)):
+        if not self._looks.allows(str(full.study_id)):
             return False
 
         def look() -> bool:
             with database.read() as db:
-                prolific_ids = submissions.prolific_study_ids(db, study_id, arrival.wave)
+                prolific_ids = submissions.prolific_study_ids(db, full.study_id, full.wave)
             with suppress(ProlificError), Prolific(settings, hurried=True) as prolific:
-                submissions.sync(database, prolific, study_id, arrival.wave, prolific_ids, True)
+                submissions.sync(database, prolific, full.study_id, full.wave, prolific_ids, True)
                 return True
             return False
 

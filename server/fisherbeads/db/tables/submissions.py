@@ -1,0 +1,30 @@
+"""What Prolific has reported about submissions."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from fisherbeads.db.tables.base import Base, part_of
+
+AWAITING, RETURNED, REJECTED = "AWAITING REVIEW", "RETURNED", "REJECTED"
+# Prolific sends someone else in their stead.
+REPLACED = (RETURNED, REJECTED, "TIMED-OUT", "SCREENED OUT")
+# Nothing is left for the researcher to decide.
+SETTLED = ("APPROVED", "PARTIALLY APPROVED", RETURNED, REJECTED, "SCREENED OUT")
+
+
+class SubmissionRow(Base):
+    """It holds ids only as salted hashes, so the record of who was paid outlives an erasure."""
+
+    __tablename__ = "submissions"
+
+    study_id: Mapped[int] = part_of("studies", primary_key=True)
+    person_lookup: Mapped[str] = mapped_column(primary_key=True)
+    lookup: Mapped[str] = mapped_column(primary_key=True)
+    wave: Mapped[int]
+    recruiter_study_id: Mapped[str | None]
+    status: Mapped[str]
+    entered_code: Mapped[str | None]
+    # Consent was revoked for the "person", or only for this "submission" by returning it.
+    revoked: Mapped[str | None]
+    listed_at: Mapped[datetime]
