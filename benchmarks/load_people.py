@@ -18,11 +18,10 @@ import numpy as np
 import psutil
 
 from benchmarks.load_client import Browser, machine, serving
-from fisherbeads.assets import STATIC
 from fisherbeads.db import jobs
 from fisherbeads.db.tables import JobRow, SessionRow
 from fisherbeads.sessions.demo import add_demo
-from fisherbeads.web.static_files import static_url
+from fisherbeads.web.static_files import ARRIVAL_FILES, static_url
 from tests.support.lab import Lab, Researcher, prolific_ids
 from tests.support.processes import Server, wait_for
 
@@ -72,12 +71,7 @@ async def rush(lab: Lab, port: int) -> None:
                 await browser.call(address)
             await browser.begin(prolific_ids(number), "rush")
 
-    files = [
-        static_url(path.relative_to(STATIC).as_posix())
-        for folder in ("participant", "tasks")
-        for path in (STATIC / folder).rglob("*")
-        if path.suffix in (".js", ".css")
-    ]
+    files = [static_url(path) for path in ARRIVAL_FILES]
     study = lab.add_study("rush", recruiting={"cap": ARRIVALS})
     start = time.perf_counter()
     moments = [start + Random(n).uniform(0, ARRIVAL_SECONDS) for n in range(ARRIVALS)]

@@ -43,10 +43,14 @@ function backOff(failures) {
 /**
  * @param {string} path
  * @param {object} body
- * @param {{token?: string, onRetry?: (failures: number, status?: number) => void}} options
+ * @param {object} options
+ * @param {string} [options.token]
+ * @param {(failures: number, status?: number) => void} [options.onRetry]
+ * @param {AbortSignal} [options.signal] Once it is aborted, no further try is made.
  */
-export async function post(path, body, { token, onRetry } = {}) {
+export async function post(path, body, { token, onRetry, signal } = {}) {
   for (let failures = 0; ; failures++) {
+    signal?.throwIfAborted();
     let status;
     try {
       const response = await fetch(path, {

@@ -8,17 +8,18 @@ import { noteHidden } from "./watch.js";
 
 /**
  * @param {Texts} texts
- * @param {"withdraw" | "decline"} topic
- * @returns {Promise<boolean>}
+ * @param {string} heading
+ * @param {string} text
+ * @param {Record<string, string | false>} labels By action.
+ * @returns {Promise<string | false>} The action, unless the person went back.
  */
-export function confirmed(texts, topic) {
-  const labels = { cancel: texts.cancel_button, confirm: texts[`${topic}_confirm_button`] };
+function ask(texts, heading, text, labels) {
   const dialog = html(
     "dialog",
     { "aria-labelledby": "dialog-heading" },
-    html("h2", { id: "dialog-heading" }, texts[`${topic}_heading`]),
-    paragraphs(texts[`${topic}_text`]),
-    actions(labels, (action) => dialog.close(action)),
+    html("h2", { id: "dialog-heading" }, heading),
+    paragraphs(text),
+    actions({ cancel: texts.cancel_button, ...labels }, (action) => dialog.close(action)),
   );
   document.body.append(dialog);
   dialog.showModal();
@@ -26,7 +27,28 @@ export function confirmed(texts, topic) {
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
-      resolve(dialog.returnValue === "confirm");
+      resolve(Object.hasOwn(labels, dialog.returnValue) && dialog.returnValue);
     });
+  });
+}
+
+/**
+ * @param {Texts} texts
+ * @param {string} consequence
+ */
+export function confirmDeclining(texts, consequence) {
+  return ask(texts, texts.decline_heading, consequence, { confirm: texts.decline_confirm_button });
+}
+
+/**
+ * @param {Texts} texts
+ * @param {boolean} earlier Whether there are earlier sessions, which could be kept.
+ * @returns "keep" to stop and keep those, "confirm" to withdraw everything, or false.
+ */
+export function confirmWithdrawing(texts, earlier) {
+  const topic = earlier ? "withdraw_all" : "withdraw";
+  return ask(texts, texts.withdraw_heading, texts[`${topic}_text`], {
+    keep: earlier && texts.keep_earlier_button,
+    confirm: texts[`${topic}_confirm_button`],
   });
 }

@@ -2,7 +2,7 @@
 
 /** @import { Stage } from "./stage.js" */
 /** @import { Study } from "./types.js" */
-import { confirmed } from "./confirm.js";
+import { confirmDeclining } from "./confirm.js";
 import { html } from "./dom.js";
 import { contactLine, fill, prose } from "./text.js";
 
@@ -22,6 +22,6 @@ export async function askConsent(stage, study) {
       { agree: texts.consent_agree_button, decline: texts.consent_decline_button },
     );
     if (action === "agree") return true;
-    if (await confirmed(texts, "decline")) return false;
+    if (await confirmDeclining(texts, texts.decline_text)) return false;
   }
 }

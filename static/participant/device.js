@@ -2,7 +2,7 @@
 
 /** @import { Stage } from "./stage.js" */
 /** @import { DeviceKind, Study } from "./types.js" */
-import { confirmed } from "./confirm.js";
+import { confirmDeclining } from "./confirm.js";
 import { refreshHz } from "./frames.js";
 import { fill, paragraphs } from "./text.js";
 
@@ -42,17 +42,16 @@ export async function checkDevice(stage, { devices, texts }, consented) {
   const room = matchMedia(ENOUGH_ROOM[kind]);
   const topic = allowed ? "small_window" : "device";
   const names = devices.map((name) => texts[`device_${name}`]).join(" / ");
+  const advice = fill(texts[`${topic}_text`], { devices: names });
   while (!(allowed && room.matches)) {
     const action = await Promise.race([
       new Promise((resized) => room.addEventListener("change", resized, { once: true })),
-      stage.ask(
-        topic,
-        texts[`${topic}_heading`],
-        [paragraphs(fill(texts[`${topic}_text`], { devices: names }))],
-        { continue: false, decline: !consented && texts.device_give_up_button },
-      ),
+      stage.ask(topic, texts[`${topic}_heading`], [paragraphs(advice)], {
+        continue: false,
+        decline: !consented && texts.device_give_up_button,
+      }),
     ]);
-    if (action === "decline" && (await confirmed(texts, "decline"))) return false;
+    if (action === "decline" && (await confirmDeclining(texts, advice))) return false;
   }
   return true;
 }

@@ -3,6 +3,10 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Texts } from "./types.js" */
 import { endsDoubleClick, html } from "./dom.js";
+import { spillsOver } from "./pointer.js";
+
+// Widths in rem. A row that needs more than the page has widens it, up to a limit.
+const ROW = { least: 40, page: 47, most: 76, margins: 4 };
 
 /**
  * @typedef {object} Field
@@ -11,6 +15,22 @@ import { endsDoubleClick, html } from "./dom.js";
  * @property {boolean} required
  * @property {() => string} [problem] What is wrong with the answer, or "".
  */
+
+/**
+ * A scale is one row where all of it fits, and otherwise one column. It never wraps.
+ * @param {HTMLElement} list
+ * @param {string[]} options
+ */
+function layOutAsScale(list, options) {
+  const longestWords = options.map((text) => Math.max(...text.split(/\s/).map((w) => w.length)));
+  const needed = longestWords.reduce((sum, letters) => sum + 1.2 + 0.6 * Math.max(letters, 2), 0);
+  if (needed > ROW.most) return;
+  const room = matchMedia(`(min-width: ${Math.max(ROW.least, needed + ROW.margins)}rem)`);
+  const layOut = () => list.classList.toggle("row", room.matches);
+  list.classList.toggle("wide", needed > ROW.page);
+  room.addEventListener("change", layOut);
+  layOut();
+}
 
 /**
  * One option out of several. The value is its position from 1, so translation cannot change it.
@@ -22,13 +42,10 @@ import { endsDoubleClick, html } from "./dom.js";
 export function choiceField(name, legend, options, layout) {
   const inputs = options.map(() => html("input", { type: "radio", name }));
   const labels = inputs.map((input, at) => html("label", {}, input, html("span", {}, options[at])));
+  const list = html("div", { class: "options" }, ...labels);
+  if (layout === "row") layOutAsScale(list, options);
   return {
-    element: html(
-      "fieldset",
-      { class: "field" },
-      html("legend", {}, ...legend),
-      html("div", { class: `options ${layout}` }, ...labels),
-    ),
+    element: html("fieldset", { class: "field" }, html("legend", {}, ...legend), list),
     value: () => inputs.findIndex((input) => input.checked) + 1 || null,
     clear() {
       for (const input of inputs) input.checked = false;
@@ -53,6 +70,7 @@ export function form(fields, texts, onSent, ...otherButtons) {
     ...fields.map((field) => field.element),
     html("div", { class: "actions" }, send, ...otherButtons),
   );
+  element.addEventListener("click", (event) => spillsOver(event) && event.preventDefault());
   element.addEventListener("keydown", (event) => {
     // Enter in a field would send the page before the person has seen all of it.
     if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();

@@ -86,6 +86,21 @@ export class Instructions {
   }
 
   /**
+   * Give the right answers to someone who goes on although both tries were wrong.
+   * @param {Question[]} questions
+   */
+  async correct(questions) {
+    const texts = this.#texts;
+    const answers = questions.flatMap(({ text, options, correct }) => [
+      html("dt", {}, text),
+      html("dd", {}, options[correct - 1]),
+    ]);
+    const content = [paragraphs(texts.check_corrected_text), html("dl", {}, ...answers)];
+    const labels = { continue: texts.continue_button };
+    await this.#stage.ask("check_corrected", texts.check_failed_heading, content, labels);
+  }
+
+  /**
    * @param {import("./form.js").Field[]} fields
    * @param {string} text
    * @returns {Promise<number | null>} The time taken, or null to read the instructions again.

@@ -3,6 +3,7 @@
 /** @import { Enrolment, Trial } from "./types.js" */
 import { post, Refusal } from "./api.js";
 import * as storage from "./storage.js";
+import { isWithdrawing } from "./withdrawal.js";
 
 const KEY = "unsent ";
 const BATCH_TRIALS = 200;
@@ -21,6 +22,7 @@ export class Outbox {
   /** @type {Map<string, Trial>} */
   #unsent = new Map();
   #sending = Promise.resolve();
+  #closed = new AbortController();
   #enrolment;
   #listeners;
 
@@ -39,7 +41,8 @@ export class Outbox {
     const outboxes = new Map();
     for (const key of storage.keysStarting(KEY)) {
       const kept = storage.read(key);
-      if (!kept) continue; // Another tab has sent it just now.
+      // Another tab may have sent it just now.
+      if (!kept || isWithdrawing(kept.session)) continue;
       const outbox = outboxes.get(kept.session) ?? new Outbox(kept);
       outboxes.set(kept.session, outbox);
       outbox.#unsent.set(key, kept.trial);
@@ -53,6 +56,7 @@ export class Outbox {
 
   /** @param {Trial} trial */
   add(trial) {
+    if (this.#closed.signal.aborted) return;
     const { session, token } = this.#enrolment;
     // A key per trial, so that two tabs never overwrite each other's answers.
     const key = `${KEY}${session} ${trial.step} ${trial.index}`;
@@ -69,7 +73,13 @@ export class Outbox {
     return this.#sending;
   }
 
-  discard(keys = [...this.#unsent.keys()]) {
+  /** Send nothing more, not even what is being retried. */
+  close() {
+    this.#closed.abort();
+    this.#discard();
+  }
+
+  #discard(keys = [...this.#unsent.keys()]) {
     for (const key of keys) {
       this.#unsent.delete(key);
       storage.remove(key);
@@ -90,12 +100,16 @@ export class Outbox {
     const { active, rejected } = await post(
       "/api/trials",
       { trials: batch.map(([, trial]) => trial) },
-      { token: this.#enrolment.token, onRetry: (failures) => onConnection?.(failures > 2) },
+      {
+        token: this.#enrolment.token,
+        signal: this.#closed.signal,
+        onRetry: (failures) => onConnection?.(failures > 2),
+      },
     ).catch((error) => {
-      if (error instanceof Refusal && error.sessionGone) this.discard();
+      if (error instanceof Refusal && error.sessionGone) this.#discard();
       throw error;
     });
-    this.discard(batch.map(([key]) => key));
+    this.#discard(batch.map(([key]) => key));
     onConnection?.(false);
     for (const { step, index, reason } of rejected) {
       onRejected?.(`The server rejected trial ${index} of ${step}: ${reason}`);

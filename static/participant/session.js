@@ -2,19 +2,21 @@
 
 /** @import { Ending, Enrolment, Pending, Task } from "./types.js" */
 import { post, Refusal } from "./api.js";
-import { confirmed } from "./confirm.js";
+import { confirmWithdrawing } from "./confirm.js";
 import { askConsent } from "./consent.js";
 import { checkDevice, describeDevice, offerFullscreen } from "./device.js";
 import { dropDraft } from "./draft.js";
 import { showEnding } from "./ending.js";
-import { linkParameters, onOpenedElsewhere } from "./enrol.js";
+import { forgetLink, linkParameters, onOpenedElsewhere } from "./enrol.js";
 import { report } from "./errors.js";
 import { Header } from "./header.js";
 import { showFailure, showRefusal, showTakenOver } from "./notices.js";
 import { Outbox } from "./outbox.js";
+import { takeCounts } from "./pointer.js";
 import { Stage } from "./stage.js";
 import { loadTask, runStep } from "./step.js";
 import { contactLine, moneyOf, paragraphs, prose } from "./text.js";
+import { isWithdrawing, onWithdrawnElsewhere, withdraw } from "./withdrawal.js";
 
 /** Thrown out of a step when the server says that its answers have ended the session. */
 class EndedEarly extends Error {
@@ -33,6 +35,7 @@ export class Session {
   #outbox;
   #consented;
   #debriefed = false;
+  #stopped = false;
 
   /**
    * @param {Stage} stage
@@ -53,7 +56,13 @@ export class Session {
       onRefused: this.#failOnStage,
     });
     onOpenedElsewhere(onTakenOver);
-    addEventListener("beforeunload", (event) => this.#outbox.empty || event.preventDefault());
+    onWithdrawnElsewhere(enrolment.session, () => {
+      this.#outbox.close();
+      onTakenOver();
+    });
+    addEventListener("beforeunload", (event) => {
+      if (!this.#outbox.empty || isWithdrawing(enrolment.session)) event.preventDefault();
+    });
   }
 
   /** @param {unknown} error */
@@ -124,7 +133,7 @@ export class Session {
           money: moneyOf(this.#study),
           session,
           seenElsewhere: seen_elsewhere,
-          save: (trial) => this.#outbox.add(trial),
+          save: (trial) => this.#outbox.add({ ...trial, counts: takeCounts() }),
           showProgress: (share) => this.#header.showProgress(position + 1, steps.length, share),
           checkpoint: () => this.#checkpoint(),
         },
@@ -176,17 +185,23 @@ export class Session {
    * @param {string} outcome
    * @returns {Promise<Ending>}
    */
-  async #leave(outcome, stage = this.#stage) {
-    const help = this.#study.texts.leaving_connection_help;
-    return (await this.#waitFor(this.#post("leave", { outcome }), stage, help)).ending;
+  async #leave(outcome) {
+    const left = this.#post("leave", { outcome, parameters: linkParameters() });
+    return (await this.#waitFor(left, this.#stage, this.#study.texts.leaving_connection_help))
+      .ending;
   }
 
   async #withdraw() {
-    if (!(await confirmed(this.#study.texts, "withdraw"))) return;
+    const { texts } = this.#study;
+    const choice = await confirmWithdrawing(texts, this.#enrolment.earlier && !this.#stopped);
+    if (!choice) return;
     const stage = new Stage();
-    const ending = await this.#leave("withdrawn", stage);
-    this.#outbox.discard();
-    this.#end(stage, ending);
+    const withdrawn = withdraw(this.#enrolment, choice === "keep", linkParameters());
+    this.#outbox.close();
+    dropDraft();
+    this.#header.offerWithdrawal(false);
+    this.#header.showConnection(false);
+    this.#end(stage, await this.#waitFor(withdrawn, stage, texts.leaving_connection_help));
   }
 
   /**
@@ -198,7 +213,10 @@ export class Session {
     if (!stage.current) return;
     this.#header.hideProgress();
     this.#header.showConnection(false);
-    this.#header.offerWithdrawal(this.#consented && ending.outcome !== "withdrawn");
+    const withdrawn = ending.outcome === "withdrawn";
+    if (withdrawn) forgetLink();
+    this.#header.offerWithdrawal(withdrawn ? ending.kept_earlier : this.#consented);
+    this.#stopped = withdrawn;
     if (document.fullscreenElement) document.exitFullscreen();
     showEnding(stage, this.#enrolment, ending);
   }

@@ -1,6 +1,7 @@
 // A continuous scale, answered by pointer or keyboard. It has no starting value to anchor on.
 
 /** @import { Response, Texts } from "./types.js" */
+import { byMouse } from "./pointer.js";
 import { fill } from "./text.js";
 
 const STEP = 0.01;
@@ -75,10 +76,19 @@ export function operateSlider(track, label, texts, onAnswer) {
   drawing.tabIndex = 0;
   move(null);
   drawing.addEventListener("pointermove", point);
-  drawing.addEventListener("click", (event) => {
-    // A screen reader's "activate" is a click without a place.
-    if (event.detail > 0) point(event);
+  drawing.addEventListener("pointercancel", () => move(null));
+  // A finger that has slid gives no click, so its answer is where it is lifted.
+  let lifted = false;
+  drawing.addEventListener("pointerup", (event) => {
+    lifted = event.pointerType === "touch" || event.pointerType === "pen";
+    if (!lifted) return;
+    point(event);
     answer(event);
+  });
+  drawing.addEventListener("click", (event) => {
+    // A screen reader's "activate" confirms the position that the keys have set.
+    if (byMouse(event)) point(event);
+    if (!lifted) answer(event);
   });
   drawing.addEventListener("keydown", (event) => {
     const to = positionAfter(event, position ?? 0.5);

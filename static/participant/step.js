@@ -2,6 +2,7 @@
 
 /** @import { Stage } from "./stage.js" */
 /** @import { Money, Pending, Step, Task, Texts, Trial } from "./types.js" */
+import { BUILT_IN } from "../tasks/index.js";
 import { loadStylesheet } from "./dom.js";
 import { dropDraft, keepDraft } from "./draft.js";
 import { Instructions } from "./instructions.js";
@@ -25,8 +26,8 @@ import { Watch } from "./watch.js";
  * @returns {Promise<Task>}
  */
 export async function loadTask(step) {
-  const task = await import(`../tasks/${step.task}/index.js`);
-  await loadStylesheet(task.stylesheet);
+  const task = BUILT_IN[step.task] ?? (await import(`../tasks/${step.task}/index.js`));
+  if (task.stylesheet) await loadStylesheet(task.stylesheet);
   return task;
 }
 
@@ -52,7 +53,10 @@ export async function runStep(host, task, { name, settings, plan, check }, owed)
     const passed = await instructions.check(settings.questions ?? [], tries, (index, answer) =>
       host.save({ step: check.name, index, answer }),
     );
-    if (!passed) await checkpoint();
+    if (!passed) {
+      await checkpoint();
+      await instructions.correct(settings.questions ?? []);
+    }
   } else if (check || pending.length < plan.length) {
     if (host.seenElsewhere) storage.write(begunKey, pending[0]);
     await instructions.pause("resume", { heading: texts.resume_heading, text: texts.resume_text });

@@ -67,6 +67,8 @@ export interface Trial {
   step: string;
   index: number;
   answer: Answer;
+  /** Clicks and pastes since the answer before, by kind. */
+  counts?: Record<string, number>;
 }
 
 export interface Page {
@@ -102,7 +104,7 @@ export interface Context<Settings, Shown> {
 }
 
 export interface Task {
-  stylesheet: URL;
+  stylesheet?: URL;
   instructions?(settings: unknown, money: Money): Page[];
   /** How much is done before a trial, from 0 to 1, if that is not its share of the plan. */
   progress?(plan: unknown[], index: number): number;

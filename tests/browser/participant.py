@@ -14,6 +14,8 @@ from random import Random
 from typing import Any, Self
 
 from fisherbeads.tasks.beads.wording import QUESTIONS as BEADS_QUESTIONS
+from fisherbeads.tasks.beads.wording import TEXTS as BEADS_TEXTS
+from fisherbeads.tasks.draws.wording import TEXTS as DRAWS_TEXTS
 from fisherbeads.tasks.fisher.wording import QUESTIONS as FISHER_QUESTIONS
 from tests.support.processes import wait_for
 
@@ -21,7 +23,10 @@ MOST_SCREENS = 400
 WAITS = {"loading", "saving", "busy"}
 PASSING = WAITS | {"preparing", "fixation", "baskets", "blank", "answered", "drawing"}
 DEAD_ENDS = {"end", "refused", "gone", "error", "other_tab", "device", "small_window"}
-RIGHT_ANSWERS = {q.text: q.options[q.correct - 1] for q in FISHER_QUESTIONS + BEADS_QUESTIONS}
+RIGHT_ANSWERS = {q.text: q.options[q.correct - 1] for q in FISHER_QUESTIONS + BEADS_QUESTIONS} | {
+    BEADS_TEXTS["bonus_question"]: BEADS_TEXTS["bonus_answer_honest"],
+    DRAWS_TEXTS["bonus_question"]: DRAWS_TEXTS["bonus_answer_both"],
+}
 
 BOX = """(selector) => {
     const element = document.querySelector(selector);
@@ -44,7 +49,7 @@ BEADS_IN = """(part) => [...document.querySelectorAll(`${part} .bead circle`)].m
 FIELDS = """() => [...document.querySelectorAll(".field")].map((field) => ({
     text: field.querySelector("legend, label").firstChild.textContent,
     options: [...field.querySelectorAll(".options label")].map((label) => label.textContent),
-    minimum: field.querySelector("input")?.min,
+    minimum: field.querySelector("input")?.dataset.minimum,
 }))"""
 
 

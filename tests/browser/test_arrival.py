@@ -6,7 +6,7 @@ from fisherbeads.db.tables import StudyRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.studies.wording import TEXTS
 from fisherbeads.tasks.beads.wording import QUESTIONS
-from tests.browser.hosted import CODES, beads, checked
+from tests.browser.hosted import CODES, beads, checked, fisher
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 WRONG = {QUESTIONS[0].text: QUESTIONS[0].options[0]}
@@ -75,7 +75,11 @@ def test_a_phone_can_give_up_and_a_computer_can_then_take_part(host, visit):
     study = host(beads("1"))
     on_phone = visit(study.link, **PHONE)
     assert on_phone.screen == "device"
-    on_phone.confirm("decline")
+    on_phone.press("decline")
+    warning = on_phone.page.inner_text("dialog")
+    assert "You can open the same link" in warning and TEXTS["decline_text"] not in warning
+    on_phone.press("confirm")
+    on_phone.wait_for("end")
     assert on_phone.code == CODES["unsuitable_device"]
 
     assert visit(study.link).finish().code == CODES["completed"]
@@ -95,6 +99,14 @@ def test_a_second_try_passes_the_check(host, visit):
 
     assert person.finish().code == CODES["completed"]
     assert len(study.rows("beads.check")) == 2
+
+
+def test_failing_a_later_check_says_so_and_gives_the_right_answers(host, visit):
+    study = host(checked(fisher(1)), checked(beads("1")))
+    person = visit(study.link, answers=WRONG).proceed_to("check_corrected")
+
+    assert QUESTIONS[0].options[QUESTIONS[0].correct - 1] in person.text
+    assert person.finish().code == CODES["completed"]
 
 
 def test_reloading_gives_no_third_try(host, visit):
@@ -137,3 +149,13 @@ def test_full_screen_refused_or_left_traps_nobody(host, visit, refused):
         person.page.evaluate("() => document.exitFullscreen()")
 
     assert person.finish().code == CODES["completed"]
+
+
+def test_a_study_that_fills_while_someone_reads_the_consent_form_says_so(host, visit):
+    study = host(beads("1"), recruiting={"cap": 1})
+    slow = visit(study.link)
+    visit(study.link_for("b" * 24)).proceed_to("instructions")
+    slow.act()
+
+    assert slow.settle() == "refused"
+    assert TEXTS["full"] in slow.text

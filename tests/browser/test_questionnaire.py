@@ -1,7 +1,10 @@
 """Questionnaire pages."""
 
+import pytest
+
 from fisherbeads.studies.wording import TEXTS
 from tests.browser.hosted import CODES, beads, questionnaire
+from tests.support.processes import wait_for
 
 TEA = {"name": "tea", "text": "Do you drink tea?", "kind": "yes_no"}
 CUPS = {"name": "cups", "text": "How many cups?", "kind": "number", "follows": "tea", "maximum": 30}
@@ -80,3 +83,88 @@ def test_a_screening_answer_ends_the_session_before_the_task(host, visit):
 
     adult = visit(study.link_for("a" * 24), answers={AGE["text"]: "18"})
     assert adult.finish().code == CODES["completed"]
+
+
+def test_a_number_is_stored_as_it_was_meant(host, visit):
+    meant = {
+        "17,5": 17.5,
+        " 1.25 ": 1.25,
+        "−3": -3,
+        "۱۹": 19,
+        "١٧٫٥": 17.5,  # noqa: RUF001
+        "１２": 12,  # noqa: RUF001
+        "0,125": 0.125,
+    }
+    items = [
+        {"name": f"n{at}", "text": typed.strip(), "kind": "number"}
+        for at, typed in enumerate(meant)
+    ]
+    study = host(questionnaire(*items))
+    person = visit(study.link).proceed_to("questionnaire")
+    fields = person.page.locator("input").all()
+    for unclear, advice in [
+        ("1,200", "either 1200 or 1,20"),
+        ("1 2", "a number"),
+        ("1e3", "a number"),
+    ]:
+        fields[0].fill(unclear)
+        person.page.click("[data-action=send]")
+        assert advice in person.page.inner_text(".problem")
+    for field, typed in zip(fields, meant, strict=True):
+        field.fill(typed)
+    person.press("send")
+
+    assert study.column("questions", "response", count=len(meant)) == list(meant.values())
+
+
+def test_the_wheel_and_the_arrows_do_not_change_an_age(host, visit):
+    study = host(questionnaire(AGE))
+    person = visit(study.link, answers={AGE["text"]: "19"}).proceed_to("questionnaire")
+    person.fill_in()
+    person.page.mouse.wheel(0, 240)
+    person.page.keyboard.press("ArrowDown")
+    person.press("send")
+
+    assert person.finish().code == CODES["completed"]
+    assert responses(study) == {"age": 19}
+
+
+def test_a_slow_double_click_does_not_send_the_next_page_empty(host, visit):
+    optional = [TEA | {"name": name, "required": False} for name in ("tea", "more")]
+    study = host(questionnaire(*optional, page_size=1))
+    person = visit(study.link).proceed_to("questionnaire")
+    # The page times the second click, because a busy machine would delay one sent from outside.
+    person.page.evaluate(
+        """() => addEventListener("click", ({clientX, clientY}) => setTimeout(() => {
+            const again = {bubbles: true, cancelable: true, detail: 1, clientX, clientY};
+            const send = document.querySelector("[data-action=send]");
+            send.dispatchEvent(new MouseEvent("click", again));
+            window.clickedAgain = true;
+        }, 300), {once: true, capture: true})"""
+    )
+    person.press("send")
+    wait_for(lambda: person.page.evaluate("() => window.clickedAgain"))
+
+    assert "Page 2 of 2" in person.text
+    person.finish()
+    assert responses(study) == {"tea": None, "more": 1}
+
+
+@pytest.mark.parametrize("ends", [("0", "10"), ("Completely dissatisfied", "Completely satisfied")])
+def test_a_scale_is_one_row_or_one_column_and_withdraw_stays_in_view(host, visit, ends):
+    options = [ends[0], *map(str, range(1, 10)), ends[1]]
+    items = [
+        {"name": f"q{at}", "text": "How much?", "kind": "likert", "options": options}
+        for at in range(8)
+    ]
+    person = visit(host(questionnaire(*items)).link).proceed_to("questionnaire")
+    rows = """() => new Set([...document.querySelector(".options").children]
+        .map((label) => label.getBoundingClientRect().top)).size"""
+    for width, count in [(1280, 1), (620, 11), (1280, 1)]:
+        person.page.set_viewport_size({"width": width, "height": 720})
+        wait_for(lambda count=count: person.page.evaluate(rows) == count, what=f"{count} rows")
+        assert person.page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
+
+    person.page.evaluate("() => scrollTo(0, 10_000)")
+    assert person.page.evaluate("() => scrollY") > 100
+    assert person.page.locator("[data-action=withdraw]").bounding_box()["y"] >= 0

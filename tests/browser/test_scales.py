@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.browser.agents import activate
 from tests.browser.expectations import assert_stored
 from tests.browser.hosted import beads, draws, fisher
 
@@ -133,3 +134,76 @@ def test_a_choice_of_jar_ends_a_sequence_and_the_last_bead_forces_one(host, visi
 
     assert study.column("draws", "choice") == ["draw", "draw", "red", "draw", "blue"]
     assert_stored(study.rows("draws"), person.beads)
+
+
+@pytest.mark.parametrize("gap_ms", [400, 800])
+def test_a_slow_double_click_on_continue_chooses_no_jar(host, visit, gap_ms):
+    study = host(draws("101"))
+    person = visit(study.link, viewport={"width": 1366, "height": 768}).proceed_to("jars")
+    # The second click goes to wherever a jar's button is, as if Continue had been there.
+    person.page.evaluate(
+        """(gap) => addEventListener("click", () => setTimeout(() => {
+            const {x, y} = document.querySelector(".answers .red").getBoundingClientRect();
+            document.elementFromPoint(x + 20, y + 20).click();
+            window.clickedAgain = true;
+        }, gap), {once: true, capture: true})""",
+        gap_ms,
+    )
+    person.press("continue")
+
+    assert person.settle() == "bead" and person.page.evaluate("() => clickedAgain")
+    person.finish()
+    assert study.column("draws", "choice") == ["draw", "draw", "blue"]
+
+
+def slide(person, *points):
+    touch = person.page.context.new_cdp_session(person.page)
+    for kind, (x, y) in zip(["touchStart", *["touchMove"] * len(points)], points, strict=False):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def test_a_sliding_finger_answers_where_it_is_lifted_and_off_the_scale_not_at_all(host, visit):
+    study = host(fisher(1), beads("1", scale="analogue"))
+    person = visit(study.link, has_touch=True).proceed_to("lakes")
+    slide(person, person.ring_point(0.5), person.ring_point(0.5, 0.6), person.ring_point(0.5, 0.3))
+    assert (person.screen, person.page.locator(".slider.marked").count()) == ("lakes", 0)
+    slide(person, *(person.ring_point(confidence) for confidence in (0.4, 0.5, 0.6, 0.7)))
+    assert study.column("fisher", "confidence", count=1) == [pytest.approx(0.7, abs=0.01)]
+
+    person.proceed_to("bead")
+    slide(person, *(person.point_in(".track", across) for across in (0.5, 0.4, 0.3, 0.25)))
+    assert study.column("beads", "rating", count=1) == [pytest.approx(0.25, abs=0.01)]
+    assert study.column("beads", "input") == ["touch"]
+
+
+def test_number_keys_work_on_any_keyboard_and_wherever_the_focus_is(host, visit):
+    study = host(beads("1010"), fisher(1))
+    person = visit(study.link).proceed_to("bead")
+    keys = person.page.context.new_cdp_session(person.page)
+    for key, code in [("ArrowLeft", "Numpad4"), ("é", "Digit2"), ("۶", "Digit6")]:
+        person.settle()
+        keys.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code})
+    person.settle()
+    person.page.mouse.click(5, 300)
+    press_keys(person, "3")
+    person.settle()
+    person.press("withdraw")
+    press_keys(person, "1", "Escape")
+    person.page.wait_for_selector("dialog", state="detached")
+    press_keys(person, "7")
+    person.proceed_to("lakes").page.mouse.click(2, 300)
+    press_keys(person, "Home", "Enter")
+    person.finish()
+
+    assert study.column("beads", "response") == [2, 6, 3, 7]
+    assert study.column("fisher", "confidence") == [1]
+
+
+def test_a_screen_readers_click_confirms_the_keys_position_and_not_the_middle(host, visit):
+    study = host(beads("1", scale="analogue"))
+    person = visit(study.link).proceed_to("bead")
+    press_keys(person, "End")
+    activate(person, ".slider")
+
+    assert study.column("beads", "rating", count=1) == [1]

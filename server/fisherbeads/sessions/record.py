@@ -16,12 +16,14 @@ from fisherbeads.errors import first_problem
 from fisherbeads.people.statuses import has_ended
 from fisherbeads.sessions.refusals import Refusal, gone, unknown_credential
 from fisherbeads.studies.definition import Study
+from fisherbeads.tasks.contract.agents import InputCounts
 
 
 class SentTrial(BaseModel):
     step: str = Field(max_length=100)
     index: int
     answer: dict[str, Any]
+    counts: InputCounts | None = None
 
 
 class Save(NamedTuple):
@@ -105,14 +107,16 @@ def record(db: Db, saves: Sequence[Save]) -> list[Receipt | Refusal]:
 
 
 def _accept(study: Study, step_order: str, trial: SentTrial) -> tuple[dict[str, Any], bool]:
-    """The values to store, and whether this is its step's last trial."""
+    """The values to store, and whether they may end their step."""
     step = study.parts.get(trial.step)
     if step is None or trial.step.partition(".")[0] not in step_order.split():
         raise ValueError("The session has no such step")
-    length = step.length()
-    if not 0 <= trial.index < length:
+    if not 0 <= trial.index < step.length():
         raise ValueError("The step has no such trial")
-    return step.accept(trial.index, trial.answer), trial.index == length - 1
+    values = step.accept(trial.index, trial.answer)
+    if trial.counts and (counted := trial.counts.model_dump(exclude_defaults=True)):
+        values["counts"] = counted
+    return values, step.may_end(trial.index, values)
 
 
 def _reason(error: ValueError) -> str:

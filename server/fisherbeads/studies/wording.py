@@ -23,6 +23,8 @@ TEXTS = {
     "offline_notice": "No connection. You can go on: please keep this page open.",
     # Arrival.
     "loading": "Loading…",
+    "loading_help": "Part of this page did not arrive, and we will keep trying. Please check your "
+    "internet connection.",
     "browser_unsupported": "This study needs JavaScript and an up-to-date browser.",
     "device_heading": "Please use another device",
     "device_text": "This study does not work on this kind of device. You can open the same link "
@@ -55,6 +57,8 @@ TEXTS = {
     "check_failed_heading": "Not quite",
     "check_failed_text": "At least one answer was wrong. Please read the instructions again. You "
     "then have one more try.",
+    "check_corrected_text": "At least one answer was wrong again, but you can still go on. These "
+    "are the right answers:",
     "answer_required": "Please answer this question.",
     # Interruptions.
     "resume_heading": "Welcome back",
@@ -78,6 +82,14 @@ TEXTS = {
     "withdraw_heading": "Withdraw from this study?",
     "withdraw_text": "The study will end and your answers will be deleted. This cannot be undone.",
     "withdraw_confirm_button": "Yes, withdraw",
+    "withdraw_all_text": "You have taken part in this study before. You can stop here and let us "
+    "keep your earlier answers, or have all your answers deleted. Either way, this session ends "
+    "and its answers are deleted. This cannot be undone.",
+    "keep_earlier_button": "Stop, and keep my earlier answers",
+    "withdraw_all_confirm_button": "Withdraw, and delete all my answers",
+    "stopped_erased_text": "This session's answers have been deleted. Your earlier ones are kept.",
+    "stopped_pending_text": "This session's answers will not be used, and the researcher will "
+    "confirm their deletion. Your earlier ones are kept.",
     "withdrawn_erased_text": "Your answers have been deleted.",
     "withdrawn_pending_text": "Your answers will not be used. The researcher will confirm their "
     "deletion.",
@@ -86,6 +98,7 @@ TEXTS = {
     "debrief_heading": "About this study",
     "completed_heading": "Thank you!",
     "completed_text": "You have finished, and all your answers are saved.",
+    "bonus_text": "You have earned a bonus of {bonus}. The researcher will pay it separately.",
     "ended_heading": "The study has ended",
     "no_consent_text": "You chose not to take part. Thank you for considering it.",
     "screened_out_text": "From your answers, this study is not a match for you. Thank you for "

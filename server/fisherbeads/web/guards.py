@@ -3,13 +3,16 @@
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fisherbeads.web.static_files import BOOT_SCRIPT_HASH
+
 MAX_BODY = 1_000_000
 # Only a logged-in researcher's body is read at all under /dashboard.
 MAX_UPLOAD = 100_000_000
 
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    f"default-src 'none'; script-src 'self' 'sha256-{BOOT_SCRIPT_HASH}'; style-src 'self'; "
+    "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'"
 )
 _HEADERS = {
     "content-security-policy": _POLICY,

@@ -4,6 +4,17 @@
 import { html } from "../../participant/dom.js";
 
 /**
+ * The number on a key. French keyboards give & for the key marked 1, and Persian ones ۱.
+ * @param {KeyboardEvent} event
+ */
+function numberOn({ key, code }) {
+  if (/^\d$/.test(key)) return Number(key);
+  // Without Num Lock, the number pad gives arrows.
+  const numbered = code.startsWith("Digit") || (code.startsWith("Numpad") && key.length === 1);
+  return numbered ? Number(code.at(-1)) : NaN;
+}
+
+/**
  * @template Value
  * @param {string} question
  * @param {{value: Value, label: string, colour: string, withheld?: boolean}[]} options From left to
@@ -35,10 +46,11 @@ export function answerButtons(question, options, onAnswer) {
   const attributes = { class: "answers", role: "group", "aria-label": question, tabindex: -1 };
   const group = html("div", attributes, ...buttons);
   group.addEventListener("keydown", (event) => {
-    const position = Number(event.key) - 1;
+    const position = numberOn(event) - 1;
     const shortcut = event.ctrlKey || event.metaKey || event.altKey;
-    if (buttons[position]?.disabled === false && !event.repeat && !shortcut)
-      choose(position, event);
+    if (buttons[position]?.disabled !== false || event.repeat || shortcut) return;
+    event.preventDefault();
+    choose(position, event);
   });
   return group;
 }

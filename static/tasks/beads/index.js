@@ -7,8 +7,6 @@ import { bonusPage } from "./bonus.js";
 import { landmarks, rating } from "./scales.js";
 import { examplePage, jarInstructions, runBead } from "./table.js";
 
-export { stylesheet } from "./table.js";
-
 /** @typedef {JarSettings & {scale: "likert" | "analogue", incentive: {prize: number}}} Settings */
 
 /**

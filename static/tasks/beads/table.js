@@ -30,8 +30,6 @@ const GAP_MS = 300;
 // After a Continue button, the gap alone must outlast a double click, however slow.
 const OPENING_GAP_MS = 900;
 
-export const stylesheet = new URL("style.css", import.meta.url);
-
 /**
  * @param {string} text
  * @param {number} majority

@@ -8,8 +8,6 @@ import { answerButtons } from "../beads/buttons.js";
 import { rating } from "../beads/scales.js";
 import { examplePage, jarInstructions, runBead } from "../beads/table.js";
 
-export { stylesheet } from "../beads/table.js";
-
 /** @typedef {{endowment: number, price: number, penalty: number}} Incentive */
 /**
  * @typedef {object} OwnSettings

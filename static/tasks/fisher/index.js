@@ -25,8 +25,6 @@ import { basketsPicture, crossPicture, lakesPictures, portrait, scale, scene } f
  * @property {number} layout
  */
 
-export const stylesheet = new URL("style.css", import.meta.url);
-
 /**
  * @param {Settings} settings
  * @returns {Page[]}

@@ -6,6 +6,7 @@
 import { button, html } from "../../participant/dom.js";
 import { choiceField } from "../../participant/form.js";
 import { fill } from "../../participant/text.js";
+import { readNumber } from "./numbers.js";
 
 /**
  * @typedef {object} Item
@@ -46,16 +47,23 @@ function optionsField({ name, kind, options, required }, label, texts) {
 /** @type {Builder} */
 function numberField(item, label, texts) {
   const { minimum, maximum } = item;
-  const limits = { min: minimum ?? false, max: maximum ?? false };
-  const input = html("input", { type: "number", step: "any", ...limits });
+  // A phone's number pad has no minus sign.
+  const inputmode = minimum !== null && minimum >= 0 && "decimal";
+  const input = html("input", {
+    inputmode,
+    dir: "ltr",
+    class: "number",
+    "data-minimum": minimum ?? false,
+  });
   return {
     element: labelled(item, label, input),
-    value: () => (input.value === "" ? null : input.valueAsNumber),
+    value: () => readNumber(input.value).value,
     problem() {
-      const { badInput, rangeUnderflow, rangeOverflow } = input.validity;
-      if (rangeUnderflow) return fill(texts.number_too_low, { minimum: input.min });
-      if (rangeOverflow) return fill(texts.number_too_high, { maximum: input.max });
-      return badInput ? texts.number_expected : "";
+      const { value, readings } = readNumber(input.value);
+      if (readings) return fill(texts.number_unclear, readings);
+      if (value === null) return input.value.trim() && texts.number_expected;
+      if (minimum !== null && value < minimum) return fill(texts.number_too_low, { minimum });
+      return maximum !== null && value > maximum ? fill(texts.number_too_high, { maximum }) : "";
     },
   };
 }

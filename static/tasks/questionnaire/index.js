@@ -11,8 +11,6 @@ import { itemField } from "./fields.js";
 /** @typedef {{heading: string, introduction_html: string, texts: Texts}} Settings */
 /** @typedef {{gate: boolean, items: Item[]}} Shown */
 
-export const stylesheet = new URL("style.css", import.meta.url);
-
 /** @param {Context<Settings, Shown>} context */
 export async function run(context) {
   for (const index of context.pending) {

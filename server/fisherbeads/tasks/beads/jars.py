@@ -125,9 +125,6 @@ class JarsStep(InstructedStep):
     def fixed(self) -> Sequence[FixedSequence]:
         raise NotImplementedError
 
-    def max_bonus(self) -> int:
-        raise NotImplementedError
-
     def bonus_question(self) -> Question:
         """Asked besides the step's own questions, if it pays a bonus."""
         raise NotImplementedError
