@@ -1,25 +1,37 @@
 """Tables as CSV files."""
 
-import csv
+import re
 import shutil
 from codecs import BOM_UTF8
-from functools import lru_cache
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from fisherbeads.export import cells
 from fisherbeads.export.about import about, definitions
 from fisherbeads.export.dataset import Dataset
 from fisherbeads.export.table import ExportTable, codebook
 from fisherbeads.files.csv_text import as_text
 
 _BLOCK = 1 << 20
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 def write_csv(table: ExportTable, path: Path) -> None:
-    guard = lru_cache(maxsize=1_000)(as_text)
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(guard, table.columns))
-        writer.writerows([guard(v) if type(v) is str else v for v in row] for row in table.rows())
+        file.write(",".join(map(_text, table.columns)) + "\r\n")
+        for batch in table.batches():
+            lines = map(",".join, zip(*map(_fields, batch), strict=True))
+            file.write("\r\n".join(lines) + "\r\n")
+
+
+def _fields(column: Sequence[Any]) -> list[str]:
+    return cells.as_numbers(column) or cells.each(column, _text, str)
+
+
+def _text(text: str) -> str:
+    text = as_text(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def write_csv_for_excel(table: ExportTable, path: Path) -> None:

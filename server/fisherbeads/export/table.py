@@ -1,10 +1,16 @@
-"""A table that is written row by row, with what its columns mean."""
+"""A table of a download, with what its columns mean."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, repeat
 from typing import Any
 
 from fisherbeads.tasks.contract.step import Row
+
+# Some rows, as a sequence of values for each column. Working on whole columns leaves the loop over
+# millions of cells to compiled code. A value is text, a number, a boolean or None.
+Batch = list[Sequence[Any]]
+_ROWS_AT_ONCE = 4_000
 
 
 @dataclass(frozen=True)
@@ -15,15 +21,25 @@ class ExportTable:
     # Free text and exact times, which a shared dataset leaves out.
     private: frozenset[str] = frozenset()
 
+    def batches(self) -> Iterator[Batch]:
+        """All rows, with the columns in their order. No batch is empty."""
+        records = iter(self.records())
+        while rows := list(islice(records, _ROWS_AT_ONCE)):
+            yield as_batch(rows, self.columns)
+
     def rows(self) -> Iterator[list[Any]]:
         """Values in the order of the columns, with booleans as 0 and 1."""
-        names = list(self.columns)
-        for record in self.records():
-            yield [1 if v is True else 0 if v is False else v for v in map(record.get, names)]
+        for batch in self.batches():
+            for row in zip(*batch, strict=True):
+                yield [1 if v is True else 0 if v is False else v for v in row]
 
     def shareable(self) -> "ExportTable":
         columns = {name: text for name, text in self.columns.items() if name not in self.private}
-        return ExportTable(self.name, columns, self.records)
+        return replace(self, columns=columns)
+
+
+def as_batch(rows: Sequence[Row], columns: Iterable[str]) -> Batch:
+    return [list(map(dict.get, rows, repeat(name))) for name in columns]
 
 
 def codebook(tables: Iterable[ExportTable]) -> ExportTable:
