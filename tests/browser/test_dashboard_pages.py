@@ -3,6 +3,7 @@
 from fisherbeads.sessions import demo
 from tests.browser.researcher import Researcher
 from tests.support.lab import prolific_ids
+from tests.support.processes import Server
 
 OVERFLOWS = "() => document.documentElement.scrollWidth > innerWidth"
 STUDY_PAGES = (
@@ -19,7 +20,7 @@ def test_every_page(prolific, lab, server, new_page, person, violations, tmp_pat
     real = person(1).complete()
     real.post("errors", message="An error", screen="lakes")
     person(2).complete(), prolific.submit(1), prolific.submit(3)
-    page, found = new_page(viewport={"width": 480, "height": 800}), {}
+    page, found = new_page(viewport={"width": 390, "height": 800}), {}
     lead, home = Researcher(page, server), f"{server.url}/dashboard/studies/study"
 
     def audit(*addresses):
@@ -56,3 +57,12 @@ def test_every_page(prolific, lab, server, new_page, person, violations, tmp_pat
     lead.press("Approve all 1 on Prolific…")
     audit()
     assert found == {}
+
+
+def test_a_live_table_says_when_it_has_stopped(lab, running, new_page):
+    lab.add_study()
+    server, page = running(Server(lab.settings, "--no-worker")), new_page()
+    lead = Researcher(page, server).join()
+    page.goto(f"{server.url}/dashboard/studies/study/people")
+    page.context.clear_cookies()
+    lead.sees("not being kept up to date: you are logged out")

@@ -1,9 +1,14 @@
 import re
 
+import httpx2
+import psutil
 import pytest
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.tables import JobRow
+from tests.support.lab import Researcher
+from tests.support.processes import wait_for
 
 PAGE = "/dashboard/studies/study/planning"
 LARGE = {"kind": "recover", "step": "fisher", "people": 5_000, "seed": 1}
@@ -52,3 +57,19 @@ def test_a_studys_runs_take_turns_and_leave_room_for_others(lab, researcher):
     researcher.post(f"{PAGE}/remove", run=keys[0])
     with lab.database.write() as db:
         assert jobs.claim(db, keys[1])
+
+
+def test_large_runs_go_side_by_side_and_end_when_cancelled_or_deleted(lab, server, running):
+    study = lab.add_study()
+    lab.add_study("other")
+    lab.add_user()
+    researcher = Researcher(running(httpx2.Client(base_url=server.url, follow_redirects=True)))
+    for slug in ("study", "other"):
+        researcher.get(f"/dashboard/studies/{slug}/planning", **LARGE)
+    wait_for(lambda: len(lab.all(JobRow, JobRow.state == "running", JobRow.message != "")) == 2)
+    before = [child.pid for child in psutil.Process(server.process.pid).children(recursive=True)]
+    with lab.database.write() as db:
+        catalog.delete_study(db, study.id)
+    researcher.post("/dashboard/studies/other/planning/remove", run=lab.all(JobRow)[0].key)
+    wait_for(lambda: sum(not psutil.pid_exists(pid) for pid in before) == 2, 20, "their end")
+    assert "Traceback" not in server.log.read_text()

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from fastapi.testclient import TestClient
 
-from fisherbeads.db.backup import Damaged, back_up, restore
+from fisherbeads.db.backup import Damaged, back_up, opened_backup, overwrite
 from fisherbeads.db.engine import Database, sqlite_url
 from fisherbeads.db.in_use import alone, serving
 from fisherbeads.db.tables import SessionRow, StudyRow, TrialRow
@@ -27,6 +27,11 @@ def new_lab(settings, tmp_path, running):
         return lab
 
     return make
+
+
+def restore(database, backup, scratch):
+    with opened_backup(backup, scratch) as source:
+        overwrite(database, source)
 
 
 def everything(lab):
@@ -137,7 +142,7 @@ def test_a_damaged_backup_changes_nothing(lab, tmp_path, damage):
     copy.write_bytes(damage(copy.read_bytes()))
     before = everything(lab)
     with pytest.raises(InputError, match="not a whole"):
-        restore(lab.database, copy, tmp_path, replace=True)
+        restore(lab.database, copy, tmp_path)
     assert everything(lab) == before
 
 
@@ -157,7 +162,7 @@ def test_whichever_page_is_zeroed_a_backup_that_is_written_restores(lab, person,
                 refused += 1
                 assert not copy.exists()
             else:
-                restore(lab.database, copy, tmp_path, replace=True)
+                restore(lab.database, copy, tmp_path)
                 assert len(lab.all(TrialRow)) == lab.all(SessionRow)[0].answered
     assert refused > 20
 

@@ -10,7 +10,7 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from fisherbeads.assets import MIGRATIONS
-from fisherbeads.db.backup import back_up, restore
+from fisherbeads.db.backup import back_up, opened_backup
 from fisherbeads.db.migrate import migrate, open_database, stored_revision
 from fisherbeads.db.queue import Queues
 from fisherbeads.db.tables import Base, TrialRow
@@ -103,7 +103,7 @@ def test_a_newer_backup_is_refused(lab, next_version, tmp_path):
     migrate(lab.database, next_version())
     back_up(lab.database, tmp_path / "newer.db")
     with pytest.raises(InputError, match="newer Fisherbeads"):
-        restore(lab.database, tmp_path / "newer.db", tmp_path, replace=True)
+        opened_backup(tmp_path / "newer.db", tmp_path).__enter__()
 
 
 @pytest.mark.both_databases

@@ -52,6 +52,7 @@ GOOD = {
 }
 QUERIES = {
     "people": {"search": "P", "status": "", "wave": "1", "sort": "wave", "page": "1"},
+    "links": {"search": "o", "page": "1"},
     "review": {"wave": "1", "page": "1"},
     "planning": {"kind": "power", "step": "beads", "people": "10", "seed": "1"},
     "results": {

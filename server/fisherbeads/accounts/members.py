@@ -1,9 +1,11 @@
 """Who sees which study: its members, and administrators."""
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Select, delete, select, update
 
+from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import MemberRow, StudyRow, UserRow
+from fisherbeads.db.tables import MemberRow, SessionRow, StudyRow, TabRow, UserRow
+from fisherbeads.db.tokens import new_token
 
 
 def visible_studies(user: UserRow) -> Select[StudyRow]:
@@ -17,8 +19,26 @@ def members_of(db: Db, study_id: int) -> list[UserRow]:
 
 
 def set_member(db: Db, study_id: int, user: UserRow, member: bool) -> None:
-    db.execute(
-        delete(MemberRow).where(MemberRow.study_id == study_id, MemberRow.user_id == user.id)
-    )
+    theirs = (MemberRow.study_id == study_id, MemberRow.user_id == user.id)
+    was_member = db.scalar(delete(MemberRow).where(*theirs).returning(MemberRow.user_id))
     if member:
         db.add(MemberRow(study_id=study_id, user_id=user.id))
+    elif was_member:
+        end_previews(db, select(StudyRow).where(StudyRow.id == study_id))
+
+
+def end_previews(db: Db, studies: Select[StudyRow]) -> None:
+    """When someone loses these studies: a preview shows drafts and completion codes.
+
+    The key in a preview link is the same for the whole team, so everyone gets a new one.
+    """
+    for study in db.scalars(studies.order_by(StudyRow.id)).all():
+        catalog.lock_study(db, study.id).preview_key = new_token()
+        previews = select(SessionRow.id).where(
+            SessionRow.study_id == study.id,
+            SessionRow.kind != "real",
+            SessionRow.source != "visitor",
+        )
+        # The tabs stay, as the record of devices, under hashes that no token has.
+        live = (TabRow.session_id.in_(previews), ~TabRow.token_hash.startswith("ended"))
+        db.execute(update(TabRow).where(*live).values(token_hash="ended" + TabRow.token_hash))

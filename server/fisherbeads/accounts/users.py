@@ -6,6 +6,7 @@ from datetime import timedelta
 from argon2 import PasswordHasher
 from sqlalchemy import delete, func, select
 
+from fisherbeads.accounts import members
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import InvitationRow, LoginRow, LoginTryRow, UserRow, now
@@ -85,6 +86,7 @@ def set_disabled(db: Db, user: UserRow, disabled: bool) -> int:
 def _revoke(db: Db, user: UserRow) -> int:
     user.api_token_hash = None
     log_out_everywhere(db, user)
+    members.end_previews(db, members.visible_studies(user))
     db.execute(delete(InvitationRow).where(InvitationRow.user_id == user.id))
     # An administrator may have made any of the unused links, and kept it.
     return cancel_links(db, user.email) if user.admin else 0

@@ -5,6 +5,7 @@ import click
 from fisherbeads.cli.database import opened
 from fisherbeads.db import audit
 from fisherbeads.db.backup import back_up, holds_data
+from fisherbeads.db.migrate import opening
 from fisherbeads.errors import InputError
 
 
@@ -12,7 +13,7 @@ from fisherbeads.errors import InputError
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Copy the whole database to FILE. This is safe while the server runs."""
-    with opened() as database:
+    with opening(), opened() as database:
         with database.read() as db:
             # A nightly job in the wrong folder would otherwise copy nothing, and report success.
             if not holds_data(db):

@@ -11,8 +11,8 @@ import uvicorn
 from fisherbeads import catalog
 from fisherbeads.accounts import users
 from fisherbeads.cli.database import DEFAULT_HOST, DEFAULT_PORT, opened, server_url
+from fisherbeads.cli.service import in_service
 from fisherbeads.db.engine import Database
-from fisherbeads.db.in_use import serving
 from fisherbeads.errors import InputError
 from fisherbeads.logs import configure_logging
 from fisherbeads.sessions import demo
@@ -35,7 +35,7 @@ def command(host: str, port: int, with_demo: bool, no_worker: bool) -> None:
     """Migrate the database, then run the web server and a worker."""
     configure_logging()
     settings = from_environment()
-    with _listen(host, port) as listener, opened() as database, serving(database):
+    with _listen(host, port) as listener, in_service() as database:
         # A killed server leaves these, and no erasure would reach the answers in them.
         for folder in settings.data_dir.glob(f"{SCRATCH_PREFIX}*"):
             shutil.rmtree(folder, ignore_errors=True)

@@ -1,7 +1,8 @@
 """Backups. One is always a SQLite file, whichever database it came from or goes to."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +22,7 @@ class Damaged(InputError):
 
 
 def back_up(database: Database, target: Path) -> None:
-    """Write a backup, but only one that passes the checks of `restore`."""
+    """Write a backup, but only one that passes the checks of `opened_backup`."""
     if target.exists():
         raise InputError(f"{target} exists already. Choose another name.")
     # Built beside its place and then renamed, so that a half-written backup never has its name.
@@ -43,24 +44,26 @@ def holds_data(db: Db) -> bool:
     return any(db.scalar(select(table.id).limit(1)) for table in (UserRow, StudyRow))
 
 
-def restore(database: Database, backup: Path, scratch: Path, replace: bool = False) -> None:
-    """Load a backup in one transaction. The backup itself is left as it is."""
+@contextmanager
+def opened_backup(backup: Path, scratch: Path) -> Iterator[Database]:
+    """A checked copy with today's tables. The backup itself is left as it is."""
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=scratch) as folder:
-        copy = Path(folder, "backup.db")
-        if not _copy_whole(backup, copy):
+        if not _copy_whole(backup, copy := Path(folder, "backup.db")):
             raise Damaged(f"{backup} is not a whole Fisherbeads backup.")
         with closing(Database(sqlite_url(copy))) as source:
             migrate(source)
-            with source.read() as old, database.write() as new:
-                if holds_data(new) and not replace:
-                    raise InputError(
-                        "The database already holds data. Use --replace to overwrite it."
-                    )
-                for table in reversed(Base.metadata.sorted_tables):
-                    new.execute(delete(table))
-                _copy_rows(old, new)
-                if database.file is None:
-                    _continue_sequences(new)
+            yield source
+
+
+def overwrite(database: Database, source: Database) -> None:
+    """Replace every row with those of `source`, in one transaction."""
+    with source.read() as old, database.write() as new:
+        for table in reversed(Base.metadata.sorted_tables):
+            new.execute(delete(table))
+        _copy_rows(old, new)
+        if database.file is None:
+            _continue_sequences(new)
+    database.empty_log()
 
 
 def _copy_whole(source: Path, target: Path) -> bool:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -132,6 +132,15 @@ class Database:
                 # The first copies without holding up writers, and leaves little to the second.
                 for mode in ("PASSIVE", "TRUNCATE"):
                     connection.execute(f"PRAGMA wal_checkpoint({mode})")
+
+    def set_aside(self, target: Path) -> None:
+        """Move a damaged SQLite file away with its log, and go on with an empty one."""
+        assert self.file
+        self.close()
+        for ending in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{self.file}{ending}").rename(f"{target}{ending}")
+        self.file.touch(mode=0o600)
 
     def close(self) -> None:
         self.engine.dispose()

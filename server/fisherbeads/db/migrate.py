@@ -1,7 +1,8 @@
 """Bring a database up to this version's tables."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from alembic import command
@@ -20,11 +21,18 @@ from fisherbeads.settings import ServerSettings
 def open_database(settings: ServerSettings) -> Database:
     """The configured database, migrated."""
     database = Database(database_url(settings))
-    try:
+    with opening():
         migrate(database)
+    return database
+
+
+@contextmanager
+def opening() -> Iterator[None]:
+    """Say in plain words why a database cannot be used."""
+    try:
+        yield
     except DBAPIError as error:
         raise InputError(f"The database cannot be opened: {error.orig}") from error
-    return database
 
 
 def alembic_config(scripts: Path = MIGRATIONS) -> Config:

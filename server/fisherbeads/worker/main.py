@@ -33,7 +33,7 @@ _EMPTY_LOG_S = 60
 class Worker:
     def __init__(self, settings: ServerSettings, database: Database) -> None:
         self.settings, self.database = settings, database
-        self._running: dict[str, JobRow] = {}
+        self._running: dict[str | None, JobRow] = {}
         self._leaving = False
 
     def run(self, key: str) -> None:
@@ -41,7 +41,9 @@ class Worker:
             job = jobs.claim(db, key)
         if job is None:
             return
-        self._running[key] = job
+        # By claim, since a cancelled job may still be stopping when it is asked for again.
+        claim = job.claim
+        self._running[claim] = job
         try:
             self._perform(job)
         except InputError as error:
@@ -51,7 +53,7 @@ class Worker:
                 log.exception("A %s job failed", job.kind)
                 sweep.fail(self.database, job, str(error))
         finally:
-            del self._running[key]
+            del self._running[claim]
 
     def _perform(self, job: JobRow) -> None:
         if job.kind == "assess":
@@ -98,9 +100,13 @@ def work(settings: ServerSettings) -> None:
     delay = _POLL_S if database.file else _RETRY_S
     consumers = [
         huey.create_consumer(
-            periodic=False, initial_delay=delay, max_delay=delay, scheduler_interval=60
+            workers=jobs.PLANNING_AT_ONCE if lane == "planning" else 1,
+            periodic=False,
+            initial_delay=delay,
+            max_delay=delay,
+            scheduler_interval=60,
         )
-        for huey in queues.hueys.values()
+        for lane, huey in queues.hueys.items()
     ]
     interrupt = signal.getsignal(signal.SIGINT)
     for consumer in consumers:

@@ -27,4 +27,5 @@ def change_member(visit: Member) -> Response:
         members.set_member(db, visit.study.id, user, joining)
         visit.log(db, "added a member" if joining else "removed a member", user.email)
     left = user.id == visit.user.id and not joining
-    return visit.go("/dashboard" if left else f"{visit.home}/team", "Saved.")
+    notice = "Saved." if joining else "Saved. The study's earlier preview links no longer work."
+    return visit.go("/dashboard" if left else f"{visit.home}/team", notice)
