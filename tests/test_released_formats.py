@@ -5,11 +5,15 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from fastapi.testclient import TestClient
 
+from fisherbeads import catalog
 from fisherbeads.db.tables import SessionRow
+from fisherbeads.export.dataset import Dataset, Selection
+from fisherbeads.export.downloads import write_named
 from fisherbeads.studies import study_file
 from fisherbeads.web.app import create_app
 from tests.support.lab import Lab, Person, Researcher, prolific_ids, read_csv
@@ -27,19 +31,36 @@ def unpack(packed, target):
     return target
 
 
+def as_stored(lab, name):
+    """A download's rows, without computing anything again."""
+    with lab.database.read() as db, TemporaryDirectory() as folder:
+        data = Dataset(db, catalog.require_study(db, "study"), Selection(everything=True))
+        return read_csv(write_named(data, name, Path(folder)).read_text(encoding="utf-8"))
+
+
 def check_whole(release, settings):
     """Every value that the release exported is exported still, and the study goes on."""
     lab = Lab(settings)
     with closing(lab.database), TestClient(create_app(settings, lab.database)) as client:
         researcher = Researcher(client)
-        for packed in release.glob("*.csv.gz"):
-            then = read_csv(gzip.decompress(packed.read_bytes()).decode())
-            now = researcher.table(packed.name.removesuffix(".csv.gz"), all=1)
-            assert then and [{name: row[name] for name in then[0]} for row in now] == then
+        released = {
+            packed.name.removesuffix(".gz"): read_csv(gzip.decompress(packed.read_bytes()).decode())
+            for packed in release.glob("*.csv.gz")
+        }
+        for name, then in released.items():
+            now = as_stored(lab, name)
+            assert then and [{column: row[column] for column in then[0]} for row in now] == then
         for session in lab.all(SessionRow):
             researcher.get(f"{HOME}/people/{session.code}")
         assert "Participant flow" in researcher.get(f"{HOME}/results", ready=1).text
         assert "excluded" in researcher.get(f"{HOME}/team").text
+
+        # A download has the results computed again, by today's code.
+        fits = {(f["session"], f["model"]): f for f in researcher.table("fits", all=1)}
+        for then in released["fits.csv"]:
+            now = fits[then["session"], then["model"]]
+            assert float(now["objective"]) == pytest.approx(float(then["objective"]), abs=1e-3)
+            assert now["included"] == then["included"]
 
         half_way = Person(lab, client, prolific_ids(4)).enrol()
         assert half_way.state["consented"] and half_way.complete().finish()["code"]

@@ -8,7 +8,7 @@ from fisherbeads.db import jobs
 from fisherbeads.db.tables import DecisionRow, FitRow, SessionRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
-from fisherbeads.results import assess
+from fisherbeads.results import outdated
 from fisherbeads.tasks.beads import scoring
 from tests.support.lab import DEVICE, SHORT_BEADS, definition, read_csv
 from tests.support.processes import run
@@ -159,7 +159,7 @@ def test_results_of_an_older_model_version_are_computed_again(lab, person):
     with lab.database.write() as db:
         db.execute(update(SessionRow).values(model_version=0))
         db.execute(update(FitRow).values(objective=0))
-        assess.owe_outdated(db)
+        outdated.owe_all(db)
     lab.work()
     assert [fit.objective for fit in lab.all(FitRow)] == before
 

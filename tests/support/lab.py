@@ -22,6 +22,7 @@ from fisherbeads.worker.main import Worker
 PASSWORD = "a long test password"
 DEVICE = {"kind": "desktop", "width": 1440, "height": 900, "refresh_hz": 60}
 SHORT_BEADS = {"task": "beads", "sequences": [{"beads": "1101111011"}]}
+ONE_QUESTION = {"task": "questionnaire", "wording": ["I like tea."]}
 
 
 def definition(preset="both", recruiting=None, **changes):

@@ -5,12 +5,15 @@ import click
 
 from fisherbeads import catalog
 from fisherbeads.cli.database import opened
+from fisherbeads.cli.progress import progress_bar
 from fisherbeads.db import audit
 from fisherbeads.export.csv_files import write_csv_for_excel
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.formats import FORMATS, write_format
 from fisherbeads.export.ids import id_table
 from fisherbeads.files.output_folder import dataset_folder, output_folder
+from fisherbeads.people.inclusion import NOT_COMPUTED
+from fisherbeads.results.current import current_results
 
 
 @click.command()
@@ -38,12 +41,18 @@ def command(
     ids: bool,
 ) -> None:
     """Write a study's data to a folder, under pseudonyms."""
-    with opened() as database:
+    with opened() as database, progress_bar() as progress:
         with database.write() as db:
             study = catalog.require_study(db, slug)
             audit.log(db, study.id, audit.COMMAND_LINE, "exported", "ids" if ids else name)
-        with _folder(out, "ids" if ids else name, study.slug) as draft, database.read() as db:
-            data = Dataset(db, study, Selection(everything, included_only, wave))
+        with (
+            _folder(out, "ids" if ids else name, study.slug) as draft,
+            current_results(database, study.id, progress) as db,
+        ):
+            progress(1, "Writing")
+            data = Dataset(
+                db, catalog.require_study(db, slug), Selection(everything, included_only, wave)
+            )
             if ids:
                 write_csv_for_excel(id_table(data), draft / "ids.csv")
             else:
@@ -51,10 +60,9 @@ def command(
     click.echo(f"Wrote {len(data.sessions):,} sessions to {out}.")
     if not (data.sessions or everything):
         click.echo("Previews and simulated people are left out. --all adds them.", err=True)
-    if waiting := sum(s.status == "completed" and not s.model_version for s in data.sessions):
-        click.echo(
-            f"{waiting:,} have no results yet. A running server or worker adds them.", err=True
-        )
+    if failed := [session.code for session in data.sessions if session.exclusion == NOT_COMPUTED]:
+        lead = "Left out of analyses, because their results could not be computed (see fits.csv)"
+        click.echo(f"{lead}: {' '.join(failed)}", err=True)
 
 
 def _folder(out: Path, name: str, slug: str) -> AbstractContextManager[Path]:

@@ -18,6 +18,7 @@ from fisherbeads.export.frames import study_data
 from fisherbeads.export.report_options import default_options
 from fisherbeads.files.output_folder import output_folder
 from fisherbeads.modeling.parallel import part_of
+from fisherbeads.results.current import current_results
 
 _CONDITION = re.compile(r"(?P<variable>.+?)\s*(?P<comparison><=|>=|!=|=|<|>)\s*(?P<value>.+)")
 
@@ -67,8 +68,8 @@ def command(slug: str, out: Path, everything: bool, **picked: Any) -> None:
         with database.write() as db:
             study = catalog.require_study(db, slug)
             audit.log(db, study.id, audit.COMMAND_LINE, "exported", "report")
-        with database.read() as db:
-            data = Dataset(db, study, Selection(everything))
+        with current_results(database, study.id, part_of(progress, 0, 0.1)) as db:
+            data = Dataset(db, catalog.require_study(db, slug), Selection(everything))
             given = {name: value for name, value in picked.items() if value}
             try:
                 options = ReportOptions(**default_options(data.variables).model_dump() | given)

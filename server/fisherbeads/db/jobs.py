@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, case, delete, select, update
+from sqlalchemy import ColumnElement, case, delete, func, select, update
 from sqlalchemy.orm import aliased
 
 from fisherbeads.db.engine import Db, upsert
@@ -27,6 +27,7 @@ PLANNING_AT_ONCE = 4
 MAX_ATTEMPTS = 3
 HEARTBEAT = timedelta(seconds=1)
 SILENCE = timedelta(seconds=12)
+WORKER_DIED = "the worker died while doing it"
 
 
 def job_key(kind: str, study_id: int, request: dict[str, Any]) -> str:
@@ -59,6 +60,15 @@ def owe(db: Db, kind: str, study_id: int, requests: Iterable[dict[str, Any]]) ->
 
 def owe_results(db: Db, study_id: int, session_ids: Iterable[int]) -> None:
     owe(db, "assess", study_id, ({"session": session_id} for session_id in session_ids))
+
+
+def results_owed(study_id: int) -> ColumnElement[bool]:
+    unfinished = JobRow.state.in_(("owed", "running"))
+    return (JobRow.study_id == study_id) & (JobRow.kind == "assess") & unfinished
+
+
+def count_results_owed(db: Db, study_id: int) -> int:
+    return db.scalar(select(func.count()).where(results_owed(study_id))) or 0
 
 
 def ready() -> ColumnElement[bool]:

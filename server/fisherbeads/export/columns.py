@@ -1,5 +1,6 @@
 """The columns of the participants table."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ IDENTITY = {
     "attempt": "1, unless a researcher granted another attempt",
 }
 SESSION = IDENTITY | {
+    "condition": "The condition that the person was assigned at consent, if the study has any",
     "kind": "real, preview or simulated",
     "status": "completed if they finished; otherwise where or how the session ended",
     "chosen": "1 for the one attempt that counts for this person and wave",
@@ -20,13 +22,14 @@ SESSION = IDENTITY | {
     "decision_reason": "The reason that a researcher gave for including or excluding it",
     "flags": "The quality flags that were raised",
     "failed_attention_checks": "How many attention checks were failed",
-    "study_version": "The version of the study that this session began with",
+    "study_version": "The version of the study that the person was shown",
     "step_order": "The steps in the order met",
     "device": "desktop, tablet or phone, as last seen",
     "started_at": "Arrival (UTC)",
     "ended_at": "End (UTC)",
     "minutes": "From consent to the end",
 }
+STEP = {"step": "The step's short name, as it is now"}
 PRIVATE = frozenset({"decision_reason", "started_at", "ended_at"})
 
 
@@ -42,9 +45,9 @@ class Variable:
     levels: Sequence[str] = ()
 
 
-def latest_name(step: Step, parts: Sequence[Step]) -> str:
-    """A task that was renamed keeps one set of columns, under its latest name."""
-    return next(part.name for part in reversed(parts) if part.same_as(step))
+def latest_forms(parts: Iterable[Step]) -> dict[str, Step]:
+    """By key, the last of `catalog.all_parts`. A renamed step keeps one set of columns."""
+    return {part.key: part for part in parts}
 
 
 def variables_of(parts: Sequence[Step], uploaded: Mapping[str, str]) -> list[Variable]:
@@ -56,8 +59,9 @@ def variables_of(parts: Sequence[Step], uploaded: Mapping[str, str]) -> list[Var
         taken.add(column.casefold())
         return column
 
+    latest = latest_forms(parts)
     measured = {
-        (latest_name(step, parts), name): (meaning, step.categories().get(name, ()))
+        (latest[step.key].name, name): (meaning, step.categories().get(name, ()))
         for step in parts
         for name, meaning in step.measures().items()
     }
@@ -69,14 +73,27 @@ def variables_of(parts: Sequence[Step], uploaded: Mapping[str, str]) -> list[Var
     ] + [Variable(unused(name), name, kind, None, name) for name, kind in uploaded.items()]
 
 
-def model_columns(parts: Iterable[Step]) -> dict[str, str]:
-    """Each modelled task's best model, and the parameters of the model that group tests take."""
-    columns = {}
-    for task, step in {step.task: step for step in parts}.items():
-        for model in step.models():
-            if model.name == step.default_model():
-                columns[f"{task}_best_model"] = f"{step.title}: the model with the most evidence"
-                for parameter in model.parameters:
-                    meaning = f"{parameter.title} in {model.name}. {parameter.meaning}"
-                    columns[f"{model.name}_{parameter.name}"] = meaning
+def model_prefixes(parts: Iterable[Step]) -> dict[str, tuple[str, str]]:
+    """By key, how a modelled step's columns begin: for its best model, and for its parameters.
+
+    The step is named in them only where a study holds its task more than once.
+    """
+    steps = [step for step in latest_forms(parts).values() if step.default_model()]
+    times = Counter(step.task for step in steps)
+    return {
+        step.key: (f"{step.name}_",) * 2 if times[step.task] > 1 else (f"{step.task}_", "")
+        for step in steps
+    }
+
+
+def model_columns(parts: Sequence[Step]) -> dict[str, str]:
+    """Each modelled step's best model, and the parameters of the model that group tests take."""
+    columns, latest = {}, latest_forms(parts)
+    for key, (best, own) in model_prefixes(parts).items():
+        step = latest[key]
+        columns[f"{best}best_model"] = f"{step.title}: the model with the most evidence"
+        model = next(model for model in step.models() if model.name == step.default_model())
+        for parameter in model.parameters:
+            meaning = f"{parameter.title} in {model.name}. {parameter.meaning}"
+            columns[f"{own}{model.name}_{parameter.name}"] = meaning
     return columns

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
@@ -23,10 +23,12 @@ from fisherbeads.db.tables import (
     TabRow,
 )
 from fisherbeads.export import columns
-from fisherbeads.export.columns import IDENTITY
+from fisherbeads.export.columns import IDENTITY, STEP
 from fisherbeads.export.table import ExportTable
 from fisherbeads.people import variables
+from fisherbeads.people.consent import COVERED
 from fisherbeads.sessions.course import each_course
+from fisherbeads.sessions.rules import Rules
 from fisherbeads.tasks.contract.assessment import Assessment, Fit
 from fisherbeads.tasks.contract.step import Row, Step
 
@@ -36,17 +38,20 @@ class Selection:
     everything: bool = False  # previews and simulated people too
     included_only: bool = False
     wave: int | None = None
+    consented_only: bool = False
 
 
 class Dataset:
     def __init__(self, db: Db, study: StudyRow, selection: Selection) -> None:
         self.db, self.study, self.selection = db, study, selection
-        self.parts = catalog.all_parts(db, study)
+        self.parts, self.rules = catalog.all_parts(db, study), Rules(db, study)
         self.tasks = {part.task: part for part in self.parts}
         self.variables = columns.variables_of(self.parts, study.variables)
         chosen = catalog.counted_sessions(study, selection.everything)
         if selection.included_only:
             chosen = chosen.where(SessionRow.included)
+        if selection.consented_only:
+            chosen = chosen.where(COVERED)
         if selection.wave:
             chosen = chosen.where(SessionRow.wave == selection.wave)
         self._ids = chosen.with_only_columns(SessionRow.id)
@@ -59,6 +64,13 @@ class Dataset:
             )
             for session, name in found
         }
+
+        # By session, the parts as it was shown them, under the names that its rows are stored by.
+        self._shown = {s.id: catalog.begun_with(db, s).parts for s in self.sessions}
+
+    def for_sharing(self) -> "Dataset":
+        """Without the people who never consented."""
+        return Dataset(self.db, self.study, replace(self.selection, consented_only=True))
 
     def tables(self) -> list[ExportTable]:
         trials = [self.trials(task) for task in self.tasks]
@@ -76,16 +88,15 @@ class Dataset:
 
     def measure_columns(self, step: Step) -> dict[str, str]:
         """The column of `participants` for each measure that any version of this step has had."""
-        name = columns.latest_name(step, self.parts)
+        name = self.rules.name(step)
         return {own.name: own.column for own in self.variables if own.step == name}
 
     def trials(self, task: str) -> ExportTable:
         step = self.tasks[task]
-        named = {"step": "The step's short name"} if step.repeatable else {}
         finished = {"task_finished": "1 if the person finished this step. Only then is it assessed"}
         return ExportTable(
             f"{task}_trials",
-            IDENTITY | named | step.codebook() | finished,
+            IDENTITY | STEP | step.codebook() | finished,
             partial(self._trials, step),
             step.free_text,
         )
@@ -94,6 +105,7 @@ class Dataset:
         models = [model for step in self.tasks.values() for model in step.models()]
         described = {
             **IDENTITY,
+            **STEP,
             "task": "The task that was fitted",
             "model": "; ".join(f"{model.name}: {model.title}" for model in models) or "The model",
             **{p.name: f"{p.title}. {p.meaning}" for model in models for p in model.parameters},
@@ -117,14 +129,18 @@ class Dataset:
         )
 
     def pooled(self) -> ExportTable:
-        described = IDENTITY | {
-            "model": "The model",
-            "parameter": "Its parameter",
-            "estimate": "The estimate, given the person's answers and the cohort's population",
-            "low": "Lower end of its 95% interval",
-            "high": "Upper end of its 95% interval",
-            "cohort": "How many included people the population was learnt from",
-        }
+        described = (
+            IDENTITY
+            | STEP
+            | {
+                "model": "The model",
+                "parameter": "Its parameter",
+                "estimate": "The estimate, given the person's answers and the cohort's population",
+                "low": "Lower end of its 95% interval",
+                "high": "Upper end of its 95% interval",
+                "cohort": "How many included people the population was learnt from",
+            }
+        )
         return ExportTable(
             "pooled",
             described,
@@ -144,29 +160,32 @@ class Dataset:
         return ExportTable("quality", described, partial(self._stored, FlagRow))
 
     def _stored(self, table: Any, *only: Any) -> Iterator[Row]:
-        """A table's rows for the chosen sessions, each with the columns that identify it."""
+        """A table's rows for the chosen sessions, each with the columns that identify it.
+
+        A row that belongs to a step has the step's current name, and its lasting `key`.
+        """
         wanted = select(table.session_id, *only) if only else select(table.__table__)
         order = [table.session_id, *table.__table__.primary_key]
         query = wanted.where(table.session_id.in_(self._ids)).order_by(*order)
         for row in (
             self.db.connection().execute(query.execution_options(yield_per=2_000)).mappings()
         ):
-            yield self.identity[row["session_id"]] | dict(row)
+            found = self.identity[row["session_id"]] | dict(row)
+            if name := found.get("step"):
+                step = self._shown[row["session_id"]][name]
+                found["step"], found["key"] = self.rules.name(step), step.key
+            yield found
 
     def _trials(self, task: Step) -> Iterator[Row]:
         names = {part.name for part in self.parts if part.task == task.task}
-        latest = catalog.current(self.db, self.study).steps
-        judged: dict[tuple[int, str], Step] = {}
         for session, course in each_course(self.db, self.sessions, names):
-            for name, part in course.parts.items():
+            for part in course.parts.values():
                 if part.step.task == task.task:
                     shared = self.identity[session.id] | {
-                        "step": name,
+                        "step": self.rules.name(part.step),
                         "task_finished": not part.pending(),
                     }
-                    if (key := (session.version, name)) not in judged:
-                        judged[key] = part.step.judged_as(latest)
-                    for row in judged[key].rows(part.plan, part.answers):
+                    for row in self.rules.judged(part.step).rows(part.plan, part.answers):
                         row.update(shared)
                         yield row
 
@@ -174,24 +193,26 @@ class Dataset:
     def _findings(self) -> dict[int, Row]:
         """By session: its measures, parameters and flags, under their column names."""
         found: dict[int, Row] = defaultdict(dict)
-        column_of = {part.name: self.measure_columns(part) for part in self.parts}
+        column_of = {key: self.measure_columns(step) for key, step in self.rules.steps.items()}
         for result in self._stored(ResultRow, ResultRow.step, ResultRow.measures):
             for name, value in result["measures"].items():
-                if column := column_of[result["step"]].get(name):
+                if column := column_of[result["key"]].get(name):
                     found[result["session_id"]][column] = value
-        default = {step.default_model() for step in self.tasks.values()}
+        prefixes = columns.model_prefixes(self.parts)
+        default = {key: step.default_model() for key, step in self.rules.steps.items()}
         fits = defaultdict(list)
         for fit in self._stored(
-            FitRow, FitRow.task, FitRow.model, FitRow.parameters, FitRow.log_evidence
+            FitRow, FitRow.step, FitRow.model, FitRow.parameters, FitRow.log_evidence
         ):
-            fits[fit["session_id"], fit["task"]].append(
+            fits[fit["session_id"], fit["key"]].append(
                 Fit(fit["model"], {}, None, None, fit["log_evidence"], "")
             )
-            if fit["model"] in default:
+            if fit["model"] == default[fit["key"]]:
+                prefix = prefixes[fit["key"]][1] + fit["model"]
                 for name, value in fit["parameters"].items():
-                    found[fit["session_id"]][f"{fit['model']}_{name}"] = value
-        for (session_id, task), theirs in fits.items():
-            found[session_id][f"{task}_best_model"] = Assessment(theirs).best_model
+                    found[fit["session_id"]][f"{prefix}_{name}"] = value
+        for (session_id, key), theirs in fits.items():
+            found[session_id][f"{prefixes[key][0]}best_model"] = Assessment(theirs).best_model
         for flag in self._stored(FlagRow, FlagRow.flag):
             row = found[flag["session_id"]]
             row["flags"] = f"{row.get('flags', '')} {flag['flag']}".strip()
@@ -209,10 +230,12 @@ class Dataset:
         own = [variable for variable in self.variables if variable.step is None]
         for session in self.sessions:
             values = variables.for_session(uploaded, session) if session.consented_at else {}
+            shown, order = self._shown[session.id], session.step_order.split()
             yield {
                 **self.identity[session.id],
                 **{name: getattr(session, name) for name in _AS_STORED},
                 "failed_attention_checks": session.failed_checks if session.model_version else None,
+                "step_order": " ".join(self.rules.name(shown[name]) for name in order),
                 "study_version": session.version,
                 "started_at": _moment(session.started_at),
                 "ended_at": _moment(session.ended_at),
@@ -222,7 +245,7 @@ class Dataset:
             }
 
 
-_AS_STORED = ("kind", "status", "chosen", "included", "exclusion", "step_order")
+_AS_STORED = ("condition", "kind", "status", "chosen", "included", "exclusion")
 
 
 def _moment(at: datetime | None) -> str | None:

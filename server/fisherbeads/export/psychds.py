@@ -12,6 +12,7 @@ from fisherbeads.files.csv_text import as_text
 
 
 def write(data: Dataset, folder: Path) -> None:
+    data = data.for_sharing()
     tables = [table.shareable() for table in data.tables()]
     for name in ("data", "materials"):
         (folder / name).mkdir(exist_ok=True)

@@ -9,6 +9,7 @@ from fisherbeads.errors import InputError
 from fisherbeads.people.statuses import PRESENT, STATUS_TITLES, WITHHELD_TITLES
 
 BEING_COMPUTED = "Results are being computed"
+NOT_COMPUTED = "Results could not be computed"
 # The flag of a step whose results could not be computed.
 NOT_ASSESSED = "not_assessed"
 
@@ -72,5 +73,5 @@ def _exclusion(
     if not flags:
         return None
     if flags[0] == NOT_ASSESSED:
-        return "Results could not be computed"
+        return NOT_COMPUTED
     return f"Flag: {flags[0].replace('_', ' ')}"

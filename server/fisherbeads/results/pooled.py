@@ -41,14 +41,14 @@ def estimate(db: Db, study: StudyRow, progress: Callable[[float, str], None]) ->
     parts = [part for part in catalog.all_parts(db, study) if part.default_model()]
     waves = {session.wave for session in sessions if session.included}
     rows = []
-    for task, wave in product({part.task for part in parts}, waves):
-        names = {part.name for part in parts if part.task == task}
+    for (key, task), wave in product({(part.key, part.task) for part in parts}, waves):
+        names = {part.name for part in parts if part.key == key}
         courses = each_course(db, [session for session in sessions if session.wave == wave], names)
         people = (
             (session.id, list(part.rows()))
             for session, course in courses
             for part in course.parts.values()
-            if part.step.task == task and not part.pending()
+            if part.step.key == key and not part.pending()
         )
         table = pool(task, people, progress, excluded=left_out)
         estimates = defaultdict(list)
@@ -56,9 +56,11 @@ def estimate(db: Db, study: StudyRow, progress: Callable[[float, str], None]) ->
             estimates[int(found.pop("participant"))].append(found)
         cohort = len(estimates.keys() - left_out)
         rows += [
-            {"session_id": session_id, "task": task, "cohort": cohort, "estimates": theirs}
-            for session_id, theirs in estimates.items()
-            if cohort >= FEWEST
+            {"session_id": session.id, "step": step.name, "task": task, "cohort": cohort}
+            | {"estimates": estimates[session.id]}
+            for session in sessions
+            for step in catalog.begun_with(db, session).steps
+            if cohort >= FEWEST and step.key == key and session.id in estimates
         ]
     return rows
 
@@ -67,6 +69,6 @@ def store(db: Db, study_id: int, rows: list[Row]) -> None:
     mine = select(SessionRow.id).where(SessionRow.study_id == study_id)
     db.execute(delete(PooledRow).where(PooledRow.session_id.in_(mine)))
     # Someone may have withdrawn while the estimates were made.
-    still_in = set(db.scalars(mine.where(SessionRow.status != "withdrawn")))
+    still_in = set(db.scalars(mine.where(SessionRow.withheld.is_(None))))
     if kept := [row for row in rows if row["session_id"] in still_in]:
         db.execute(insert(PooledRow), kept)

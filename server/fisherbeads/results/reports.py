@@ -67,4 +67,4 @@ def charts(db: Db, study_id: int, code: str, step: str) -> list[Any]:
     """The stored panels of one person's step."""
     theirs = (SessionRow.study_id == study_id, SessionRow.code == code, ResultRow.step == step)
     query = select(ResultRow.charts).join(SessionRow).where(*theirs)
-    return db.scalar(query.where(SessionRow.status != "withdrawn")) or []
+    return db.scalar(query.where(SessionRow.withheld.is_(None))) or []

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PlanRow, SessionRow, TrialRow
+from fisherbeads.sessions.rules import Rules
 from fisherbeads.studies.definition import Plan, Study
 from fisherbeads.studies.recruiting import Outcome
 from fisherbeads.tasks.comprehension.step import ComprehensionStep
@@ -50,12 +51,22 @@ class Course:
             name for name, part in self.parts.items() if isinstance(part.step, ComprehensionStep)
         ][1:]
 
-    def failed_late_checks(self) -> list[str]:
-        late = {name: self.parts[name] for name in self._late_checks()}
-        return [name for name, part in late.items() if part.step.early_outcome(part.answers)]
+    def failed_late_checks(self, rules: Rules) -> list[Step]:
+        late = (self.parts[name] for name in self._late_checks())
+        return [part.step for part in late if rules.judged(part.step).early_outcome(part.answers)]
 
-    def failed_attention_checks(self) -> int:
-        return sum(part.step.failed_attention_checks(part.answers) for part in self.parts.values())
+    def failed_attention_items(self, rules: Rules) -> list[str]:
+        return [
+            item
+            for part in self.parts.values()
+            for item in rules.judged(part.step).failed_attention_items(part.answers)
+        ]
+
+    def finished_parts(self) -> list[Part]:
+        return [part for part in self.parts.values() if not part.pending()]
+
+    def bonus(self, seed: int) -> int:
+        return sum(part.step.bonus(part.plan, part.answers, seed) for part in self.parts.values())
 
 
 def course_of(db: Db, session: SessionRow) -> Course:

@@ -15,6 +15,7 @@ from fisherbeads.people.statuses import STATUS_TITLES, has_ended
 from fisherbeads.sessions import places, plans
 from fisherbeads.sessions.course import Course
 from fisherbeads.sessions.refusals import Refusal, gone, unknown_credential
+from fisherbeads.sessions.rules import rules_of
 from fisherbeads.studies.recruiting import Outcome
 
 MAX_ERRORS = 50
@@ -62,15 +63,17 @@ def give_consent(
 
 def conclude(db: Db, session: SessionRow, course: Course) -> bool:
     """End the session if its stored answers say so. True if that happened just now."""
-    if session.consented_at is None or session.erased:
+    under_way = session.consented_at and not has_ended(session.status)
+    if not under_way or (outcome := course.outcome()) is None:
         return False
-    session.failed_checks = course.failed_attention_checks()
-    outcome = None if has_ended(session.status) else course.outcome()
-    if outcome:
-        session.status, session.ended_at, session.model_version = outcome, session.seen_at, None
-        if session.withheld is None:
-            session.exclusion = inclusion.BEING_COMPUTED
-    return outcome is not None
+    session.status, session.ended_at, session.model_version = outcome, session.seen_at, None
+    # Pay must not wait for the worker.
+    session.failed_checks = len(course.failed_attention_items(rules_of(db, session.study_id)))
+    if outcome == "completed" and session.source != "import":
+        session.bonus = course.bonus(session.seed)
+    if session.withheld is None:
+        session.exclusion = inclusion.BEING_COMPUTED
+    return True
 
 
 def leave(

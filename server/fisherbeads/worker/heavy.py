@@ -1,4 +1,4 @@
-"""Long jobs. Each runs in another process, which only reads; the worker stores the output."""
+"""Long jobs. Each runs in another process, and the worker stores its output."""
 
 import logging
 import threading
@@ -21,6 +21,7 @@ from fisherbeads.errors import InputError
 from fisherbeads.modeling.parallel import Progress
 from fisherbeads.processes import ProcessDiedError, run_apart
 from fisherbeads.results import pooled, reports
+from fisherbeads.results.current import current_results
 from fisherbeads.settings import ServerSettings
 from fisherbeads.tasks.registry import TASKS
 
@@ -145,7 +146,8 @@ def _group_report(
     from fisherbeads.export.frames import study_data
 
     progress(0, "Reading the data")
-    with database.read() as db:
+    with current_results(database, study.id, progress) as db:
+        study = db.get_one(StudyRow, study.id)
         data = study_data(Dataset(db, study, Selection(everything=request["everything"])))
     return editions(data, ReportOptions.model_validate(request["options"]), progress)
 

@@ -17,7 +17,7 @@ from fisherbeads.db.queue import Queues
 from fisherbeads.db.tables import JobRow
 from fisherbeads.errors import InputError
 from fisherbeads.logs import configure_logging
-from fisherbeads.results import assess
+from fisherbeads.results import assess, outdated
 from fisherbeads.settings import ServerSettings
 from fisherbeads.tasks.registry import TASKS
 from fisherbeads.worker import heavy, sweep
@@ -28,6 +28,7 @@ _TICK_S = 0.4
 _POLL_S = 0.1
 _RETRY_S = 2
 _EMPTY_LOG_S = 60
+_RETRY_FAILURES_S = 10
 
 
 class Worker:
@@ -47,11 +48,11 @@ class Worker:
         try:
             self._perform(job)
         except InputError as error:
-            sweep.fail(self.database, job, str(error), final=True)
+            assess.fail(self.database, job, str(error), final=True)
         except Exception as error:
             if not self._leaving:
                 log.exception("A %s job failed", job.kind)
-                sweep.fail(self.database, job, str(error))
+                assess.fail(self.database, job, str(error))
         finally:
             del self._running[claim]
 
@@ -94,7 +95,7 @@ def work(settings: ServerSettings) -> None:
     worker = Worker(settings, database)
     queues = Queues(database, worker.run)
     with database.write() as db:
-        assess.owe_outdated(db)
+        outdated.owe_all(db)
     queues.hueys[jobs.LANE_OF["assess"]].on_startup()(warm_up)
     # PostgreSQL wakes its consumers, so they pause only after an error.
     delay = _POLL_S if database.file else _RETRY_S
@@ -133,6 +134,7 @@ def _keep_house(worker: Worker, queues: Queues, stopping: threading.Event) -> No
         worker.beat: beat_s,
         partial(sweep.find_new_work, database): beat_s,
         partial(sweep.deliver_owed, database, queues): 0,
+        partial(sweep.retry_failures, database): _RETRY_FAILURES_S,
         database.empty_log: _EMPTY_LOG_S,
         # For a container's health check, which has no port to ask.
         partial((worker.settings.data_dir / "worker-alive").touch, 0o600): 10,

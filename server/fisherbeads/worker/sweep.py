@@ -1,19 +1,15 @@
 """Find the work that is owed, whatever became of its delivery."""
 
-import logging
-
 from sqlalchemy import select
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
-from fisherbeads.db.engine import UNAVAILABLE, Database, Db
+from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.queue import Queues
 from fisherbeads.db.tables import JobRow, SessionRow, StudyRow
 from fisherbeads.people.statuses import PRESENT
-from fisherbeads.results import assess, pooled
+from fisherbeads.results import assess, outdated, pooled
 from fisherbeads.sessions import lifecycle, places
-
-log = logging.getLogger(__name__)
 
 _DELIVERED_AT_ONCE = 100
 
@@ -34,7 +30,7 @@ def find_new_work(database: Database) -> None:
     with database.read() as db:
         silent, unpooled, deserted = jobs.silent(db), pooled.studies_due(db), _deserted_studies(db)
     for job in silent:
-        fail(database, job, "the worker died while doing it")
+        assess.fail(database, job, jobs.WORKER_DIED)
     for study_id in unpooled:
         with database.write() as db:
             jobs.owe(db, "pool", study_id, [{}])
@@ -44,23 +40,13 @@ def find_new_work(database: Database) -> None:
             places.release_idle(db, study, catalog.current(db, study))
 
 
-def fail(database: Database, job: JobRow, reason: str, final: bool = False) -> None:
-    if job.claim is None:
-        return
-    with database.write() as db:
-        catalog.lock_study(db, job.study_id)
-        if job.kind == "assess":
-            # Before the job, as a save takes them.
-            lifecycle.lock_session(db, job.request["session"])
-        if jobs.fail(db, job, reason, final) and job.kind == "assess":
-            try:
-                with db.begin_nested():
-                    assess.give_up(db, job, reason)
-            except UNAVAILABLE:
-                raise
-            except Exception:
-                # What broke the job can break this too. The job itself still states the reason.
-                log.exception("The failure of a session's job could not be stored with it")
+def retry_failures(database: Database) -> None:
+    with database.read() as db:
+        due = outdated.retries_due(db)
+    for session in due:
+        with database.write() as db:
+            lifecycle.lock_session(db, session.id).retry_at = None
+            jobs.owe_results(db, session.study_id, [session.id])
 
 
 def _deserted_studies(db: Db) -> list[int]:

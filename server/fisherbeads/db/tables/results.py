@@ -1,4 +1,7 @@
-"""What was concluded from the trials."""
+"""What was concluded from the trials.
+
+`step` is the step's name in the session's own version, as for trials. That version has its id.
+"""
 
 from datetime import datetime
 from typing import Any
@@ -26,8 +29,9 @@ class FitRow(Base):
     __tablename__ = "fits"
 
     session_id: Mapped[int] = part_of("sessions", primary_key=True)
-    task: Mapped[str] = mapped_column(primary_key=True)
+    step: Mapped[str] = mapped_column(primary_key=True)
     model: Mapped[str] = mapped_column(primary_key=True)
+    task: Mapped[str]
     parameters: Mapped[dict[str, Any]]
     objective: Mapped[float | None]
     bic: Mapped[float | None]
@@ -52,7 +56,8 @@ class PooledRow(Base):
     __tablename__ = "pooled"
 
     session_id: Mapped[int] = part_of("sessions", primary_key=True)
-    task: Mapped[str] = mapped_column(primary_key=True)
+    step: Mapped[str] = mapped_column(primary_key=True)
+    task: Mapped[str]
     cohort: Mapped[int]
     estimates: Mapped[list[Any]]  # each with model, parameter, estimate, low and high
 

@@ -17,6 +17,7 @@ from fisherbeads.db.tables import StudyRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.processes import run_apart as run_apart
 from fisherbeads.recruiters.upload import Upload
+from fisherbeads.results.current import current_results
 from fisherbeads.settings import SCRATCH_PREFIX, ServerSettings
 from fisherbeads.web.dashboard.access import Visit
 
@@ -39,7 +40,10 @@ def write_download(
 ) -> Path:
     from fisherbeads.export.downloads import write_named
 
-    with closing(Database(database_url(settings))) as database, database.read() as db:
+    with (
+        closing(Database(database_url(settings))) as database,
+        current_results(database, study_id) as db,
+    ):
         return write_named(Dataset(db, db.get_one(StudyRow, study_id), selection), name, folder)
 
 

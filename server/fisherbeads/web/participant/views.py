@@ -42,9 +42,17 @@ def ending_view(
         "outcome": session.status,
         "code": code,
         "redirect": redirect,
+        "bonus": _bonus(db, session),
         "erased": withdrew and not consent.withdrawal_is_pending(db, session.person_id),
         "kept_earlier": withdrew and consent.has_earlier_wave(db, session),
     }
+
+
+def _bonus(db: Db, session: SessionRow) -> str | None:
+    """What a finisher has earned, if any of their steps offered a bonus."""
+    shown = catalog.begun_with(db, session)
+    offered = any(shown.parts[name].max_bonus() for name in session.step_order.split())
+    return shown.money(session.bonus) if offered and session.status == "completed" else None
 
 
 def admission_view(db: Db, admission: Admission, parameters: Mapping[str, str]) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from fisherbeads.people import consent, erasure, identities, inclusion, records
 from fisherbeads.people.history import history_of
 from fisherbeads.results.timing import timing_summary
 from fisherbeads.sessions import lifecycle, overrides
-from fisherbeads.sessions.course import Course, course_of
+from fisherbeads.sessions.course import course_of
+from fisherbeads.sessions.rules import rules_of
 from fisherbeads.web.dashboard.access import Member, StudyVisit
 
 router = APIRouter(prefix="/people/{code}")
@@ -38,19 +39,22 @@ def person_page(visit: Member, code: str) -> Response:
             pseudonym=history.person.pseudonym,
             visits=history.sessions,
             job=jobs.find(db, "assess", visit.study.id, {"session": session.id}),
-            parts=[] if session.withheld else list(_parts(course_of(db, session), stored)),
+            parts=[] if session.withheld else list(_parts(db, session, stored)),
             **vars(stored),
         )
 
 
-def _parts(course: Course, stored: records.Stored) -> Iterator[dict[str, Any]]:
+def _parts(db: Db, session: SessionRow, stored: records.Stored) -> Iterator[dict[str, Any]]:
+    course, rules = course_of(db, session), rules_of(db, session.study_id)
     for name, part in course.parts.items():
-        step, rows = part.step, list(part.rows())
-        own = {fit.model: fit for fit in stored.fits if fit.task == step.task}
+        step = rules.judged(part.step)
+        rows = list(step.rows(part.plan, part.answers))
+        own = {fit.model: fit for fit in stored.fits if fit.step == name}
         evidence = [fit.log_evidence for fit in own.values() if fit.log_evidence is not None]
-        population = next((row for row in stored.pooled if row.task == step.task), None)
+        population = next((row for row in stored.pooled if row.step == name), None)
         yield {
             "step": step,
+            "name": rules.name(step).removesuffix(".check"),
             "rows": rows,
             "answered": len(part.answers),
             "finished": not part.pending(),

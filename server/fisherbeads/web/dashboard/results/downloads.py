@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import FileResponse
 
 from fisherbeads import catalog
+from fisherbeads.db import jobs
 from fisherbeads.export.dataset import Selection
 from fisherbeads.web.dashboard import apart
 from fisherbeads.web.dashboard.access import Member
@@ -20,7 +21,8 @@ router = APIRouter()
 def download_page(visit: Member) -> Response:
     with visit.database.read() as db:
         tasks = {part.task: part.title for part in catalog.all_parts(db, visit.study)}
-    return visit.page("download", tasks=tasks)
+        waiting = jobs.count_results_owed(db, visit.study.id)
+    return visit.page("download", tasks=tasks, waiting=waiting)
 
 
 def _scratch(visit: Member) -> Iterator[Path]:
