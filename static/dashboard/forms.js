@@ -4,6 +4,7 @@ export function improveForms() {
   document.addEventListener("click", copy);
   document.addEventListener("change", followChange);
   document.addEventListener("submit", beforeSending);
+  restoreRefused();
   guardTypedText();
   showMistake();
 }
@@ -35,6 +36,43 @@ function beforeSending(event) {
   const button = event.submitter;
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   else if (button?.dataset.busy) button.textContent = button.dataset.busy;
+}
+
+/** The server drew this page anew after refusing a form. Put back what had been typed into it. */
+function restoreRefused() {
+  const refused = document.getElementById("refused")?.dataset;
+  if (!refused) return;
+  const typed = new URLSearchParams(JSON.parse(refused.typed ?? "[]"));
+  const sentTo = [...document.forms].filter(
+    (form) =>
+      new URL(form.getAttribute("action") ?? "", location.origin + refused.page).pathname ===
+      refused.action,
+  );
+  // Of several forms with one address, such as one for each row, hidden fields tell which it was.
+  const form = sentTo.find((one) => sentTo.length === 1 || hasHiddenFieldsOf(one, typed));
+  history.replaceState(null, "", refused.page);
+  for (const field of form?.elements ?? []) {
+    const values = typed.getAll(field.getAttribute("name") ?? "");
+    if (field instanceof HTMLInputElement && ["checkbox", "radio"].includes(field.type))
+      field.checked = values.includes(field.value);
+    else if (
+      field.matches("select, textarea, input:not([type=hidden], [type=file])") &&
+      values.length === 1
+    )
+      Object.assign(field, { value: values[0] });
+  }
+  form?.closest("details")?.setAttribute("open", "");
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {URLSearchParams} typed
+ */
+function hasHiddenFieldsOf(form, typed) {
+  return [...form.querySelectorAll("input")].every(
+    ({ type, name, value }) =>
+      type !== "hidden" || name === "page_key" || typed.getAll(name).includes(value),
+  );
 }
 
 function guardTypedText() {

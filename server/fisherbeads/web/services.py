@@ -8,6 +8,7 @@ from fisherbeads.db.engine import Database
 from fisherbeads.db.queue import Queues
 from fisherbeads.settings import ServerSettings
 from fisherbeads.web.rates import RateLimit
+from fisherbeads.web.repeats import Repeats
 
 LOGINS_PER_ADDRESS = 60
 
@@ -18,6 +19,7 @@ class Services:
     database: Database
     queues: Queues
     logins: RateLimit = field(default_factory=lambda: RateLimit(LOGINS_PER_ADDRESS))
+    repeats: Repeats = field(default_factory=Repeats)
 
 
 def services_of(request: Request) -> Services:

@@ -1,6 +1,7 @@
 """Who is asking, and whether they may. Every dashboard route receives one of these visits."""
 
 import hmac
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
@@ -15,10 +16,12 @@ from fisherbeads.accounts import logins, members
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import StudyRow, UserRow
-from fisherbeads.db.tokens import digest
+from fisherbeads.db.tokens import digest, new_token
 from fisherbeads.errors import InputError
 from fisherbeads.studies.definition import Study
 from fisherbeads.web.guards import MAX_UPLOAD
+from fisherbeads.web.refused import page_of, refused_form
+from fisherbeads.web.repeats import SentForm
 from fisherbeads.web.services import Services, base_url, bearer_token, services_of
 from fisherbeads.web.templating import render
 
@@ -55,6 +58,7 @@ class Visit:
     user: UserRow
     form: FormData
     csrf: str
+    sent: SentForm
 
     @property
     def services(self) -> Services:
@@ -85,17 +89,34 @@ class Visit:
     def page(self, template: str, status: int = 200, **context: Any) -> Response:
         notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
         shared = {"visit": self, "notice": notice, "problem": None, "site": base_url(self.request)}
+        refused = refused_form(self.request)
+        context |= {"refused": refused, "page_key": new_token()}
+        if refused:
+            status, context["problem"] = 400, refused.problem
         response = render(f"dashboard/{template}.html", status, **(shared | context))
         if notice:
             response.delete_cookie(_NOTICE_COOKIE)
-        return response
+        return self._remembered(response)
 
     def go(self, path: str, notice: str = "") -> Response:
         """Redirect after a change. The next page shows the notice once."""
         response = RedirectResponse(path, 303)
         if notice:
             set_cookie(self.request, response, _NOTICE_COOKIE, quote(notice[:600]), 60)
+        return self._remembered(response)
+
+    def _remembered(self, response: Response) -> Response:
+        if response.status_code < 400:
+            self.sent.reply = response
         return response
+
+    @property
+    def address(self) -> str:
+        """The page to show again if one of its forms is refused."""
+        if self.request.method == "POST":
+            return page_of(self.form)
+        query = self.request.url.query
+        return quote(self.request.url.path) + (f"?{query}" if query else "")
 
 
 @dataclass(frozen=True)
@@ -132,7 +153,18 @@ def _user(request: Request) -> UserRow:
     raise HTTPException(303, headers={"location": f"/login{back}"})
 
 
-async def researcher(request: Request) -> Visit:
+def _fingerprint(request: Request, form: FormData) -> str | None:
+    """Equal only for the same form, sent from the same showing of a page by the same login."""
+    if "page_key" not in form:
+        return None
+    values = [
+        (name, value if isinstance(value, str) else (value.filename, value.size))
+        for name, value in form.multi_items()
+    ]
+    return digest(ascii([request.url.path, request.url.query, values]))
+
+
+async def researcher(request: Request) -> AsyncIterator[Visit]:
     # Before the form is read, so that a stranger's upload is never taken in.
     user = await to_thread.run_sync(_user, request)
     form = await read_form(request)
@@ -140,7 +172,9 @@ async def researcher(request: Request) -> Visit:
     sent = text_of(form, "csrf").encode(errors="replace")
     if request.method != "GET" and not hmac.compare_digest(sent, csrf.encode()):
         raise HTTPException(403, "This form is out of date. Go back, reload it and try again.")
-    return Visit(request, user, form, csrf)
+    request.state.form = form
+    async with services_of(request).repeats.once(_fingerprint(request, form)) as sent_form:
+        yield Visit(request, user, form, csrf, sent_form)
 
 
 Researcher = Annotated[Visit, Depends(researcher)]
@@ -158,7 +192,7 @@ def study_member(visit: Researcher, slug: str) -> StudyVisit:
         if study is None:
             raise HTTPException(404)
         content = catalog.current(db, study)
-    return StudyVisit(visit.request, visit.user, visit.form, visit.csrf, study, content)
+    return StudyVisit(visit.request, visit.user, visit.form, visit.csrf, visit.sent, study, content)
 
 
 Member = Annotated[StudyVisit, Depends(study_member)]
