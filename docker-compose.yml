@@ -108,6 +108,13 @@ configs:
 
       ${DOMAIN} {
         encode gzip
+        # Researchers stay with one server, which remembers the forms that it has handled.
+        reverse_proxy /dashboard* web-1:8000 web-2:8000 {
+          lb_policy first
+          health_uri /healthz
+          health_interval 1s
+          health_timeout 20s
+        }
         # Browsers retry by themselves. Caddy's own retries can lose a request's body.
         reverse_proxy web-1:8000 web-2:8000 {
           health_uri /healthz

@@ -34,7 +34,10 @@ function followChange({ target: field }) {
 /** @param {SubmitEvent} event */
 function beforeSending(event) {
   const button = event.submitter;
-  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  const file = document.querySelector("input[data-confirm-chosen]");
+  const chosen = file instanceof HTMLInputElement && file.form === event.target && file.value;
+  const question = chosen ? file.dataset.confirmChosen : button?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
   else if (button?.dataset.busy) button.textContent = button.dataset.busy;
 }
 
@@ -80,9 +83,11 @@ function guardTypedText() {
   let unsaved = form?.getAttribute("data-guard") === "changed";
   form?.addEventListener("input", () => {
     unsaved = true;
+    // A preview would not have what was just typed. “Save and preview” does.
+    document.querySelector("[data-while-saved]")?.remove();
   });
-  form?.addEventListener("submit", () => {
-    unsaved = false;
+  addEventListener("submit", (event) => {
+    if (event.target === form && !event.defaultPrevented) unsaved = false;
   });
   addEventListener("beforeunload", (event) => {
     if (unsaved) event.preventDefault();
@@ -90,7 +95,7 @@ function guardTypedText() {
 }
 
 function showMistake() {
-  document.querySelector("form .problem")?.scrollIntoView({ block: "center" });
+  document.querySelector("form :is(.doubt, .problem)")?.scrollIntoView({ block: "center" });
   const file = document.querySelector("textarea[data-line]");
   if (!(file instanceof HTMLTextAreaElement)) return;
   const lines = file.value.split("\n");

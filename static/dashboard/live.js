@@ -51,6 +51,9 @@ export async function keepLive() {
     }
     if (!reply || trouble) continue;
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    // Each showing has a key of its own, which is no change to the page.
+    const key = document.querySelector("[name=page_key]")?.getAttribute("value") ?? "";
+    for (const field of page.querySelectorAll("[name=page_key]")) field.setAttribute("value", key);
     for (const region of regions) {
       const fresh = page.getElementById(region.id);
       const inUse = region.querySelector(":focus-visible") || getSelection()?.toString();

@@ -2,7 +2,9 @@
 import { improveForms } from "./forms.js";
 import { followJob } from "./job.js";
 import { keepLive } from "./live.js";
+import { showNumbered } from "./numbered.js";
 
 improveForms();
+showNumbered();
 keepLive();
 followJob();

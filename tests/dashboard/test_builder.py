@@ -1,23 +1,16 @@
-import pytest
+from typing import Annotated
 
-from fisherbeads import catalog
+import pytest
+from pydantic import Field
+from starlette.datastructures import FormData
+
 from fisherbeads.db.tables import StudyRow
 from fisherbeads.sessions.demo import demo_study
-from fisherbeads.studies import study_file
+from fisherbeads.studies.translation import untranslated
+from fisherbeads.tasks.contract.settings import Settings
+from fisherbeads.web.dashboard.forms import Form
+from tests.support.builder import HOME, current, opened, submit
 from tests.support.forms import form_values
-
-HOME = "/dashboard/studies/study"
-
-
-def current(lab, slug="study"):
-    with lab.database.read() as db:
-        return catalog.current(db, catalog.find_study(db, slug))
-
-
-def submit(researcher, path, page=None, **changes):
-    """Send a form as a browser would, with some fields changed."""
-    values = form_values(page or researcher.get(f"{HOME}/setup/{path}").text)
-    return researcher.post(f"{HOME}/setup/{path}", **values | changes)
 
 
 @pytest.mark.parametrize(
@@ -63,14 +56,6 @@ def test_a_wrong_file_keeps_its_text(lab, researcher):
     assert "Line 2" in reply.text and form_values(reply.text)["text"] == "title: Mine\nsteps: 3"
 
 
-def test_a_colleagues_edit_is_not_overwritten_unnoticed(lab, researcher):
-    lab.add_study()
-    stale = researcher.get(f"{HOME}/setup/text/basics").text
-    submit(researcher, "text/basics", title="Theirs")
-    assert "another window" in submit(researcher, "text/basics", stale, title="Mine").text
-    assert current(lab).title == "Theirs"
-
-
 def test_an_incomplete_study_neither_opens_nor_stays_open(lab, researcher):
     lab.add_study()
     assert "must stay complete" in submit(researcher, "text/basics", consent="").text
@@ -93,25 +78,94 @@ def test_a_renamed_step_stays_counterbalanced(lab, researcher):
     assert current(lab).orders() == [["lakes", "beads"], ["beads", "lakes"]]
 
 
-def test_a_copy_has_its_own_codes_and_a_file_its_given_ones(lab, researcher):
-    lab.add_study()
-    original = current(lab)
-    researcher.post("/dashboard/new", slug="Copy", start="copy", copy="study")
-    researcher.post(
-        "/dashboard/new",
-        files={"file": ("s.yaml", study_file.dump(original))},
-        slug="file",
-        start="file",
-    )
-    assert current(lab, "copy").steps == original.steps
-    assert current(lab, "copy").recruiting.codes != original.recruiting.codes
-    assert current(lab, "file").model_dump() == original.model_dump()
-    assert "is taken" in researcher.post("/dashboard/new", slug="copy", start="fisher").text
-
-
 def test_only_a_study_without_participants_can_be_deleted(lab, researcher, person):
     lab.add_study(), lab.add_study("empty")
     person().begin()
     assert researcher.post(f"{HOME}/delete").status_code == 400
     researcher.post("/dashboard/studies/empty/delete")
     assert [study.slug for study in lab.all(StudyRow)] == ["study"]
+
+
+def test_conditions_are_named_ticked_renamed_and_kept_once_people_have_them(
+    lab, researcher, person
+):
+    lab.add_study()
+    submit(researcher, "steps", conditions="a, b")
+    submit(researcher, "steps", **{"only_for.fisher": "a"})
+    submit(researcher, "steps", conditions="long, b")
+    assert (current(lab).orders("long"), current(lab).orders("b")) == (
+        [["fisher", "beads"]],
+        [["beads"]],
+    )
+    assert "Untick that" in submit(researcher, "steps", conditions="").text
+    person().begin()
+    refused = submit(researcher, "steps", conditions="x y")
+    assert "cannot be removed or renamed" in refused.text and "Add a step" in refused.text
+
+
+def test_a_step_joins_an_open_study_only_once_it_is_complete(lab, researcher):
+    lab.add_study()
+    page = submit(researcher, "steps", action="add", preset="AQ-50").text
+    path = "steps/new?preset=AQ-50"
+    assert "Paste the 50 items" in submit(researcher, path, page).text
+    assert len(current(lab).steps) == 2
+    words = "\n".join(f"Stand-in {number}" for number in range(50))
+    assert submit(researcher, path, page, wording=words).url.path.endswith("steps/2")
+    assert current(lab).steps[2].instrument == "AQ-50"
+
+
+def test_the_most_that_bonuses_can_cost_is_shown(lab, researcher):
+    lab.add_study(preset="beads-costly", recruiting={"cap": 100, "waves": 2})
+    for page in (HOME, f"{HOME}/setup/steps"):
+        text = researcher.get(page).text
+        assert "£2.10 for each person" in text and "£420.00" in text
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "advice"),
+    [
+        ("options", "Never, Sometimes, Often", "single button"),
+        ("wording", "1. One\n2. Two, which\nwraps\n3. Three", "Line 3 (“wraps”) has no number"),
+        ("texts.page_count", "Seite {Seite}", "Keep {page}, {pages} in English"),
+    ],
+)
+def test_a_slip_is_caught_at_its_field(lab, researcher, field, typed, advice):
+    lab.add_study(steps=[{"task": "questionnaire", "wording": ["One"]}])
+    page = submit(researcher, "steps/0", **{field: typed}).text
+    assert advice in page.partition(f'id="{field}:problem"')[2].partition("</p>")[0]
+    assert lab.all(StudyRow)[0].version == 1
+
+
+def test_a_stored_slip_keeps_a_study_shut_but_blocks_no_other_edit(lab, researcher):
+    lab.add_study(state="draft", texts={"consent_duration": "{Minuten} Minuten"})
+    assert "Saved." in submit(researcher, "text/basics", title="Neu").text
+    assert "{Minuten}" in researcher.post(f"{HOME}/state", state="open").text
+
+
+def test_one_page_holds_every_word_and_says_what_is_still_english(lab, researcher):
+    lab.add_study(steps=[*demo_study().steps, {"task": "draws"}], language="de")
+    english = {".".join(map(str, phrase.path)) for phrase in untranslated(current(lab))}
+    assert {"steps.0.options", "steps.1.questions.0.text", "debrief", "texts.full"} <= english
+    assert "still in English" in researcher.get(HOME).text
+    values = form_values(opened(researcher, "text/wording"))
+    german = {name: "De " + values[name].replace("\n", "\nDe ") for name in english}
+    assert "Saved." in submit(researcher, "text/wording", **german).text
+    assert untranslated(current(lab)) == []
+    assert current(lab).steps[0].layout.items["check"].options[3] == "De Agree"
+
+
+def test_an_error_in_a_steps_words_shows_at_that_word(lab, researcher):
+    lab.add_study()
+    page = submit(researcher, "text/wording", **{"steps.1.questions.0.options": "Ja"}).text
+    assert 'id="steps.1.questions.0.options:problem">At least 2' in page
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [("1,200", ["1200"]), ("50,100, 10,000", ["50", "100", "10000"]), ("20,40", ["20", "40"])],
+)
+def test_a_comma_separates_numbers_or_groups_thousands(typed, read):
+    class Sizes(Settings):
+        people: list[Annotated[int, Field(ge=10)]]
+
+    assert Form(Sizes).read(FormData({"people": typed})) == {"people": read}

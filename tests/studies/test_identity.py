@@ -28,9 +28,8 @@ def edited(*versions, answer=None):
     history = []
     for steps in versions:
         content = Study(title="T", steps=steps if isinstance(steps, list) else [steps])
-        met = {step.key for earlier in history for step in earlier.steps}
         answers = {step.name: answer for step in content.steps}
-        history.append(identified(content, history, met, answers))
+        history.append(identified(content, history, history, answers))
     return [content.steps for content in history]
 
 

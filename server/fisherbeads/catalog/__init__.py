@@ -1,9 +1,23 @@
 """Stored studies and their versions."""
 
 from fisherbeads.catalog.counts import counted_kinds, counted_sessions
-from fisherbeads.catalog.editing import add_study, delete_study, edit_study, set_state
+from fisherbeads.catalog.editing import (
+    add_study,
+    delete_study,
+    edit_study,
+    endings_in_use,
+    set_state,
+)
 from fisherbeads.catalog.studies import SLUG, find_study, lock_study, require_study
-from fisherbeads.catalog.versions import all_parts, begun_with, current, definition, known_steps
+from fisherbeads.catalog.versions import (
+    all_parts,
+    begun_with,
+    current,
+    definition,
+    history,
+    known_steps,
+    version_list,
+)
 
 __all__ = [
     "SLUG",
@@ -16,9 +30,12 @@ __all__ = [
     "definition",
     "delete_study",
     "edit_study",
+    "endings_in_use",
     "find_study",
+    "history",
     "known_steps",
     "lock_study",
     "require_study",
     "set_state",
+    "version_list",
 ]

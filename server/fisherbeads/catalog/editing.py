@@ -15,6 +15,7 @@ from fisherbeads.errors import InputError
 from fisherbeads.studies.checklist import gaps
 from fisherbeads.studies.definition import Study, parts_of
 from fisherbeads.studies.identity import forms_by_key, identified
+from fisherbeads.studies.recruiting import Recruiting
 
 
 def add_study(db: Db, slug: str, content: Study, member_id: int | None = None) -> StudyRow:
@@ -45,11 +46,11 @@ def edit_study(
     """
     study = lock_study(db, study_id)
     versions = history(db, study)
-    met = versions_met(db, study, counted_kinds(study))
-    answered = {step.key for version in met for step in versions[version - 1].steps}
-    before, content = versions[-1], identified(content, versions, answered, answers)
+    met = [versions[n - 1] for n in sorted(versions_met(db, study, counted_kinds(study)))]
+    before, content = versions[-1], identified(content, versions, met, answers)
     if content.model_dump() == before.model_dump():
         return
+    _keep_conditions_in_use(db, study, content)
     if study.state == "open":
         # What it lacked already must not stand in the way of other corrections.
         old = _blocking(before, public_url)
@@ -79,6 +80,16 @@ def delete_study(db: Db, study_id: int) -> None:
     db.execute(delete(StudyRow).where(StudyRow.id == study_id))
 
 
+def _keep_conditions_in_use(db: Db, study: StudyRow, content: Study) -> None:
+    counted = SessionRow.study_id == study.id, SessionRow.kind.in_(counted_kinds(study))
+    given = db.scalars(select(SessionRow.condition).where(*counted).distinct())
+    if gone := sorted(name for name in given if name and name not in content.conditions):
+        raise InputError(
+            f"People are in the condition “{gone[0]}”, and keep it in later waves. "
+            "So it cannot be removed or renamed."
+        )
+
+
 def _store(db: Db, study: StudyRow, content: Study) -> None:
     stored = content.model_dump(mode="json")
     db.add(VersionRow(study_id=study.id, version=study.version, definition=stored))
@@ -94,3 +105,9 @@ def _rules_differ(versions: Sequence[Study], after: Study) -> bool:
     parts = (part for part in after.parts.values() if part.key in last)
     changed = any(last[part.key].rules() != part.rules() for part in parts)
     return changed or versions[-1].failed_checks != after.failed_checks
+
+
+def endings_in_use(db: Db, recruiting: Recruiting, but: int | None = None) -> bool:
+    """Whether another study gives its finishers the same code or credit address."""
+    others = (study for study in db.scalars(select(StudyRow)) if study.id != but)
+    return any(recruiting.shares_endings_with(current(db, study).recruiting) for study in others)

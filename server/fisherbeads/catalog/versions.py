@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Collection
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import select
+from sqlalchemy import Select, func, select
 
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow, VersionRow
@@ -99,3 +100,11 @@ def all_parts(db: Db, study: StudyRow) -> list[Step]:
         earlier.pop(id(step), None)
     judged = [part.judged_as(rules) for step in earlier.values() for part in parts_of(step)]
     return [*judged, *today.parts.values()]
+
+
+def version_list(study: StudyRow) -> Select[int, datetime, int]:
+    """Each version's number, when it was saved, and how many people met it. The newest is first."""
+    met = (SessionRow.study_id == study.id, SessionRow.version == VersionRow.version)
+    people = select(func.count()).where(*met, SessionRow.kind == "real").scalar_subquery()
+    own = select(VersionRow.version, VersionRow.created_at, people)
+    return own.where(VersionRow.study_id == study.id).order_by(VersionRow.version.desc())

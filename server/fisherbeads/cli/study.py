@@ -38,10 +38,14 @@ def add(slug: str, preset: str | None, path: Path | None, opening: bool) -> None
     with opened() as database, database.write() as db:
         study = catalog.add_study(db, slug, content)
         if opening:
-            catalog.set_state(db, study.id, "open")
+            catalog.set_state(db, study.id, "open", from_environment().public_url)
+        shared = catalog.endings_in_use(db, content.recruiting, but=study.id)
         audit.log(db, study.id, audit.COMMAND_LINE, "created the study")
     click.echo(f"Added “{study.slug}” ({study.state}).")
     click.echo(f"Link:    {recruiting_link(server_url(), study.slug, content.recruiting)}")
     click.echo(f"Preview: {study_link(server_url(), study.slug, preview=study.preview_key)}")
+    if shared:
+        advice = "Another study has the same completion code or credit address. Give each its own."
+        click.echo(f"To do: {advice}", err=True)
     for gap in gaps(content, from_environment().public_url):
         click.echo(f"To do: {gap.advice}", err=True)

@@ -12,8 +12,6 @@ from fisherbeads.sessions.refusals import Refusal
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import Recruiting
 
-PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc={code}"
-
 # For each id, the recruiter's usual parameter and the placeholder that it fills in.
 # Connect appends its parameters by itself.
 _USUAL: dict[str, dict[str, tuple[str, str | None]]] = {
@@ -143,10 +141,7 @@ def way_out(
     """The completion code and the address for an outcome."""
     if source not in (*_USUAL, "open"):
         return None, None
-    code = getattr(recruiting.codes, outcome)
-    address = getattr(recruiting.redirects, outcome) or recruiting.redirect
-    if not address and source == "prolific" and code:
-        address = PROLIFIC_EXIT
+    code, address = recruiting.ending(source, outcome)
     fillings = {
         "{code}": code,
         "{participant}": ids.participant,

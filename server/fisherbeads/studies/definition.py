@@ -11,6 +11,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from fisherbeads.studies.recruiting import Recruiting
 from fisherbeads.studies.wording import TEXTS
 from fisherbeads.tasks.comprehension.step import ComprehensionStep
+from fisherbeads.tasks.contract.settings import matching
 from fisherbeads.tasks.contract.step import Line, Name, Paragraphs, Row, Settings, Step, wording
 from fisherbeads.tasks.registry import TASKS
 
@@ -21,6 +22,9 @@ else:
 
 # Trials by part, in the order in which a session meets the parts.
 Plan = dict[str, list[Row]]
+Language = Annotated[
+    str, matching(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", "Give a code such as de, not a name")
+]
 Device = Literal["desktop", "tablet", "phone"]
 Currency = Literal["GBP", "USD", "EUR"]
 
@@ -52,9 +56,8 @@ class Study(Settings):
         "", title="Information and consent", description="Markdown works: # heading, **bold**."
     )
     debrief: Paragraphs = Field("", title="Debrief", description="Shown after the last step.")
-    language: str = Field(
+    language: Language = Field(
         "en",
-        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$",
         title="Language code",
         description="Such as en, de or pt-BR. Screen readers use it.",
     )
@@ -146,12 +149,18 @@ class Study(Settings):
         names = self.parts_in(order)
         return {name: self.parts[name].plan(Random(f"{seed} {name}")) for name in names}
 
+    def max_bonus(self) -> int:
+        """The most that one person can earn in a wave, in pence or cents."""
+        return max(sum(step.max_bonus() for step in steps) for steps in self._courses())
+
+    def _courses(self) -> list[list[Step]]:
+        return [self.steps_for(condition) for condition in self.conditions] or [self.steps]
+
     def money(self, amount: int) -> str:
         """Pence or cents as people write them: £1.20."""
         return f"{_SYMBOLS[self.currency]}{amount // 100:,}.{amount % 100:02}"
 
     def minutes(self) -> int:
         """How long a typical person takes, in the longest condition."""
-        courses = [self.steps_for(condition) for condition in self.conditions] or [self.steps]
-        parts = (self.parts_in([step.name for step in steps]) for steps in courses)
+        parts = (self.parts_in([step.name for step in steps]) for steps in self._courses())
         return round(2 + max(sum(self.parts[name].minutes() for name in names) for names in parts))

@@ -4,7 +4,7 @@ Results and columns hang on these ids. Where an edit could mean two things, and 
 answered already, the researcher is asked.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fisherbeads.errors import InputError
@@ -48,29 +48,29 @@ def forms_by_key(history: Sequence[Study]) -> dict[str, list[Step]]:
 def identified(
     content: Study,
     history: Sequence[Study] = (),
-    answered: Collection[str] = (),
+    met: Sequence[Study] = (),
     answers: Mapping[str, str] | None = None,
 ) -> Study:
     """The study as the version that follows `history`. Raises AmbiguousEdit.
 
-    `answered` holds the keys of the steps that people have met, and `answers` the researcher's
-    answers to earlier doubts, by step name.
+    `met` holds the versions that people have met, and `answers` the researcher's answers to
+    earlier doubts, by step name.
     """
     forms, version = forms_by_key(history), len(history) + 1
     certain, likely = _match_steps(content.steps, history[-1].steps if history else [], forms)
+    answered = forms_by_key(met)
     steps, doubts = [], []
     for step in content.steps:
         key = certain.get(step.name) or likely.get(step.name, "")
-        earlier = [form for form in forms.get(key, ()) if isinstance(form, QuestionnaireStep)]
-        earlier = [form for form in earlier if not form.missing()]
+        earlier = _questionnaires(forms.get(key, ()))
         match, doubt = Match({}, {}), None
         if isinstance(step, QuestionnaireStep) and earlier:
             match = match_items(step, earlier)
-            doubt = _doubt_about_items(step, earlier[-1], match)
-        elif step.name in likely:
+            doubt = _doubt_about_items(step, _questionnaires(answered.get(key, ())), match)
+        elif step.name in likely and key in answered:
             doubt = _doubt_about_task(step, forms[key][-1])
         answer = (answers or {}).get(step.name) if doubt else None
-        if doubt and key in answered and answer not in doubt.answers:
+        if doubt and answer not in doubt.answers:
             doubts.append(doubt)
         if not key or answer == NEW:
             key = f"{step.name}_v{version}" if step.name in forms else step.name
@@ -83,6 +83,10 @@ def identified(
     if doubts:
         raise AmbiguousEdit(doubts)
     return content.revised(steps=steps)
+
+
+def _questionnaires(forms: Sequence[Step]) -> list[QuestionnaireStep]:
+    return [form for form in forms if isinstance(form, QuestionnaireStep) and not form.missing()]
 
 
 def _match_steps(
@@ -129,16 +133,20 @@ def _doubt_about_task(step: Step, old: Step) -> Doubt:
 
 
 def _doubt_about_items(
-    step: QuestionnaireStep, old: QuestionnaireStep, match: Match
+    step: QuestionnaireStep, answered: Sequence[QuestionnaireStep], match: Match
 ) -> Doubt | None:
-    before = {old.item_id(name): item for name, item in old.layout.items.items()}
-    found = match.kept | match.reworded
-    added = [name for name in step.layout.points if name not in found]
+    before = {old.item_id(name): i for old in answered for name, i in old.layout.items.items()}
+    reworded = {name: id for name, id in match.reworded.items() if id in before}
+    old, found = answered[-1] if answered else step, match.kept | match.reworded
+    seen = {old.item_id(name) for name in old.layout.items}
     # Added items cost earlier people a score only if they had it.
-    if not (match.reworded or (added and old.layout.scales)):
+    added = [
+        name for name in step.layout.points if old.layout.scales and found.get(name) not in seen
+    ]
+    if not (answered and (reworded or added)):
         return None
     changes = []
-    for name, id in match.reworded.items():
+    for name, id in reworded.items():
         was, now = before[id], step.layout.items[name]
         if was.text == now.text:
             changes.append(f"“{' / '.join(was.options)}” is now “{' / '.join(now.options)}”.")
@@ -155,7 +163,7 @@ def _doubt_about_items(
         EDITED: f"The same questionnaire, with new items. {lacking}",
         NEW: "A new questionnaire. Earlier people keep their scores, in columns of their own.",
     }
-    if not match.reworded:
+    if not reworded:
         del answers[REWORDED]
     question = f"People have answered “{old.name}” already. What does it hold now?"
     return Doubt(step.name, question, changes, answers)

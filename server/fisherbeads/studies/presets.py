@@ -1,11 +1,11 @@
 """Studies to start from."""
 
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from fisherbeads.errors import InputError
 from fisherbeads.studies.definition import Study
-from fisherbeads.studies.recruiting import OUTCOMES, Codes, Recruiting
+from fisherbeads.studies.recruiting import Recruiting, fresh_codes
 from fisherbeads.tasks.beads.step import ANALOGUE_SEQUENCES, BeadsStep
 from fisherbeads.tasks.contract.step import Step
 from fisherbeads.tasks.draws.step import DrawsStep
@@ -89,17 +89,6 @@ PRESETS: dict[str, tuple[str, list[Callable[[], Step]]]] = {
 }
 
 
-def fresh_codes() -> Codes:
-    """Random codes, since a code that two studies share lets people claim one without doing it."""
-    alphabet = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
-    return Codes(
-        **{
-            outcome: "C" + "".join(secrets.choice(alphabet) for _ in range(7))
-            for outcome in OUTCOMES
-        }
-    )
-
-
 def from_preset(name: str, title: str = "Weighing the evidence") -> Study:
     return Study(
         title=title,
@@ -108,3 +97,12 @@ def from_preset(name: str, title: str = "Weighing the evidence") -> Study:
         steps=[make() for make in PRESETS[name][1]],
         recruiting=Recruiting(codes=fresh_codes()),
     )
+
+
+def new_step(preset: str, taken: Sequence[str]) -> Step:
+    """A step to add, under a name that is not taken."""
+    if preset not in STEP_PRESETS:
+        raise InputError("Choose what to add.")
+    step, lowered = STEP_PRESETS[preset][1](), [name.lower() for name in taken]
+    names = (f"{step.name}{number if number > 1 else ''}" for number in range(1, len(taken) + 2))
+    return step.model_copy(update={"name": next(name for name in names if name not in lowered)})

@@ -1,11 +1,13 @@
 """How people arrive, and where each outcome sends them."""
 
 import re
-from typing import Annotated, Literal, get_args
+import secrets
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field
 
-from fisherbeads.tasks.contract.step import Settings
+from fisherbeads.tasks.contract.settings import Path, Settings, matching
 
 Outcome = Literal[
     "completed",
@@ -24,12 +26,19 @@ RECRUITER_TITLES = {
     "connect": "CloudResearch Connect",
     "personal": "Personal links only",
 }
+PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc={code}"
+
+_CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+_DRAWN_CODE = re.compile(f"C[{_CODE_LETTERS}]{{7}}")
+# SONA gives its credit address out with one of these where the person's code belongs.
+_SONA_BLANK = re.compile(r"(?<=[?&]survey_code=)(x*|%survey_code%|\[survey_code])(?=&|$)", re.I)
+_CREDIT_ADDRESS = re.compile(r"webstudy_credit|credit_token=|cloudresearch\.com/.*/complete", re.I)
 
 
 def _web_address(address: str) -> str:
     if address and not re.fullmatch(r"https?://[^\s/]+\S*", address):
         raise ValueError("Give a web address that starts with https://")
-    return address
+    return _SONA_BLANK.sub("{participant}", address)
 
 
 def _code(text: str) -> str:
@@ -42,7 +51,7 @@ def _code(text: str) -> str:
 
 Code = Annotated[str, Field(max_length=200), AfterValidator(_code)]
 Address = Annotated[str, Field(max_length=2_000), AfterValidator(_web_address)]
-Parameter = Annotated[str, Field(pattern=r"^[\w.-]{0,60}$")]
+Parameter = Annotated[str, matching(r"[\w.-]{0,60}", "Give the name alone, such as PROLIFIC_PID")]
 
 
 class Codes(Settings):
@@ -52,6 +61,12 @@ class Codes(Settings):
     unsuitable_device: Code = ""
     failed_comprehension: Code = ""
     withdrawn: Code = ""
+
+
+def fresh_codes() -> Codes:
+    """Random codes, since a code that two studies share lets people claim one without doing it."""
+    letters = ("".join(secrets.choice(_CODE_LETTERS) for _ in range(7)) for _ in OUTCOMES)
+    return Codes(**{outcome: f"C{code}" for outcome, code in zip(OUTCOMES, letters, strict=True)})
 
 
 class Redirects(Settings):
@@ -94,28 +109,30 @@ class Recruiting(Settings):
         title="Check Prolific's secure links",
         description="Only if your Prolific workspace has them switched on.",
     )
-    workspace: str = Field(
-        "",
-        pattern=r"^\w{0,60}$",
-        title="Your Prolific workspace's id",
-        description="For secure links. It follows /workspaces/ in Prolific's address bar.",
+    workspace: Annotated[str, matching(r"\w{0,60}", "Give the id alone: letters and digits")] = (
+        Field(
+            "",
+            title="Your Prolific workspace's id",
+            description="For secure links. It follows /workspaces/ in Prolific's address bar.",
+        )
     )
     codes: Codes = Field(
         Codes(),
         title="Completion codes",
-        description="One for each way of ending. Enter the same codes in Prolific.",
+        description="Prolific needs one for each way of ending: enter the same there. For Connect, "
+        "give its own code under Completed.",
     )
     redirect: Address = Field(
         "",
         title="Send people back to",
-        description="Leave empty for Prolific. {code}, {participant} and {submission} are "
+        description="Leave empty for Prolific. Only people who finish are sent to SONA's credit "
+        "address or Connect's completion address. {code}, {participant} and {submission} are "
         "filled in.",
     )
     redirects: Redirects = Field(
         Redirects(),
         title="A different address for an outcome",
-        description="For SONA, put its credit address under Completed, ending in "
-        "survey_code={participant}.",
+        description="It takes the place of the address above.",
         json_schema_extra={"more": True},
     )
     parameters: Parameters = Field(
@@ -124,3 +141,77 @@ class Recruiting(Settings):
         description="Leave empty for the recruiter's usual ones.",
         json_schema_extra={"more": True},
     )
+
+    def ending(self, recruiter: str, outcome: str) -> tuple[str, str]:
+        """The code and the unfilled address for an outcome. Either can be empty.
+
+        Whatever the settings say, only those who finish get what earns pay or credit.
+        """
+        code: str = getattr(self.codes, outcome)
+        address: str = getattr(self.redirects, outcome) or self.redirect
+        if outcome != "completed":
+            unknown = recruiter == "connect" and _DRAWN_CODE.fullmatch(code)
+            if unknown or code == self.codes.completed:
+                code = ""
+            if self._earns_credit(recruiter, address):
+                address = ""
+        if recruiter == "prolific" and code and not address:
+            address = PROLIFIC_EXIT
+        if recruiter == "prolific" and not code and address == PROLIFIC_EXIT:
+            address = ""
+        return code, address
+
+    def _earns_credit(self, recruiter: str, address: str) -> bool:
+        for_finishers = self.redirects.completed or self.redirect
+        if recruiter in ("sona", "connect") and address == for_finishers:
+            return True
+        paying = {self.codes.completed, *re.findall(r"[?&]cc=([\w-]+)", for_finishers)}
+        held = re.findall(r"[?&]cc=([\w-]+)", address)
+        return not paying.isdisjoint(held) or _CREDIT_ADDRESS.search(address) is not None
+
+    def slips(self) -> Iterator[tuple[Path, str]]:
+        owners: dict[str, str] = {}
+        for outcome, code in self.codes if self.recruiter in ("prolific", "connect") else ():
+            if code and (first := owners.setdefault(code, outcome)) != outcome:
+                advice = (
+                    f"This is also the code for “{first.replace('_', ' ')}”. Each needs its own"
+                )
+                yield ("codes", outcome), advice
+        if self.recruiter == "connect" and _DRAWN_CODE.fullmatch(self.codes.completed):
+            advice = "Connect does not know this code. Give its own, or none and its address"
+            yield ("codes", "completed"), advice
+        for outcome, address in self.redirects:
+            if address and outcome != "completed" and self._earns_credit(self.recruiter, address):
+                yield (
+                    ("redirects", outcome),
+                    "This gives pay or credit, so it is for finishers only",
+                )
+        credit = self.redirects.completed or self.redirect
+        if self.recruiter == "sona" and credit and "{participant}" not in credit:
+            where = ("redirects", "completed") if self.redirects.completed else ("redirect",)
+            yield where, "SONA must be told whom to credit: end this in survey_code={participant}"
+
+    def with_suitable_codes(self, before: Self) -> Self:
+        """After a change of recruiter: Prolific takes the codes that we draw, and Connect none."""
+        codes = self.codes
+        if self.recruiter == "connect" != before.recruiter:
+            codes = Codes(**{name: code for name, code in codes if not _DRAWN_CODE.fullmatch(code)})
+        elif self.recruiter == "prolific" != before.recruiter and codes == Codes():
+            codes = fresh_codes()
+        return self.model_copy(update={"codes": codes})
+
+    def with_endings_of(self, other: Self) -> Self:
+        endings = {name: getattr(other, name) for name in ("codes", "redirect", "redirects")}
+        return self.model_copy(update=endings)
+
+    def for_another_study(self) -> Self:
+        """Without the codes and addresses, which would give pay or credit for the original."""
+        codes = Codes() if self.recruiter == "connect" else fresh_codes()
+        return self.with_endings_of(type(self)(codes=codes))
+
+    def shares_endings_with(self, other: Self) -> bool:
+        """Whether finishers of both would get the same code, or the same credit address."""
+        code, address = self.ending(self.recruiter, "completed")
+        other_code, other_address = other.ending(other.recruiter, "completed")
+        credit = address and self._earns_credit(self.recruiter, address)
+        return bool((code and code == other_code) or (credit and address == other_address))

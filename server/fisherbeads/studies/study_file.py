@@ -1,6 +1,8 @@
 """A study as a YAML file."""
 
-from typing import Any
+import re
+from collections.abc import Mapping
+from typing import Any, BinaryIO
 
 import yaml
 from pydantic import ValidationError
@@ -8,10 +10,18 @@ from pydantic import ValidationError
 from fisherbeads.errors import InputError, field_messages
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.identity import WORKED_OUT
+from fisherbeads.tasks.contract.settings import Path
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
 MAX_MESSAGES = 10
+
+# The keys whose values are sentences. In those, a # that touches the next word is no comment.
+_PROSE = {
+    *("title", "contact", "consent", "debrief", "texts", "heading", "introduction"),
+    *("wording", "rating_wording", "text", "options"),
+}
+_HASHED_TAIL = re.compile(r"[ \t]+#[^\s#].*?(?=\s+#\s|\s*$)", re.MULTILINE)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -37,8 +47,7 @@ def dump(study: Study) -> str:
 
 def load(source: str | bytes) -> Study:
     """Raises InputError, with a line number for each mistake."""
-    if len(source) > MAX_BYTES:
-        raise InputError(f"A study file can be {MAX_BYTES // 1_000_000} MB at most.")
+    source = _as_text(source)
     try:
         _refuse_unbounded(source)
         root = yaml.compose(source, Loader=yaml.SafeLoader)
@@ -52,14 +61,34 @@ def load(source: str | bytes) -> Study:
     try:
         return Study.model_validate(_as_typed(root))
     except ValidationError as error:
-        messages = [
-            f"Line {_line_of(root, path)} ({'.'.join(map(str, path))}): {message}."
-            for path, message in field_messages(error).items()
-        ]
-        raise InputError("\n".join(messages[:MAX_MESSAGES])) from error
+        raise InputError(by_line(source, field_messages(error))) from error
 
 
-def _refuse_unbounded(source: str | bytes) -> None:
+def by_line(source: str, problems: Mapping[Path, str]) -> str:
+    """The problems of a valid YAML file, each after its line and setting."""
+    root = yaml.compose(source, Loader=yaml.SafeLoader)
+    return "\n".join(
+        f"Line {_line_of(root, path)} ({'.'.join(map(str, path))}): {message}."
+        for path, message in [*problems.items()][:MAX_MESSAGES]
+    )
+
+
+def read(file: BinaryIO) -> str:
+    return _as_text(file.read(MAX_BYTES + 1))
+
+
+def _as_text(source: str | bytes) -> str:
+    if len(source) > MAX_BYTES:
+        raise InputError(f"A study file can be {MAX_BYTES // 1_000_000} MB at most.")
+    if isinstance(source, str):
+        return source
+    try:
+        return source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError("This is not a text file. Save it as UTF-8.") from error
+
+
+def _refuse_unbounded(source: str) -> None:
     depth = 0
     for event in yaml.parse(source, Loader=yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
@@ -70,14 +99,16 @@ def _refuse_unbounded(source: str | bytes) -> None:
             raise InputError(f"Line {event.start_mark.line + 1}: the file {problem}.")
 
 
-def _as_typed(node: yaml.Node) -> Any:
+def _as_typed(node: yaml.Node, prose: bool = False) -> Any:
     """Values stay text for the definition to interpret.
 
     YAML's own guesses would turn the beads 0001000010 into an octal number, and No into false.
     """
     if isinstance(node, yaml.SequenceNode):
-        return [_as_typed(child) for child in node.value]
+        return [_as_typed(child, prose) for child in node.value]
     if not isinstance(node, yaml.MappingNode):
+        if prose:
+            return node.value + _hashed_tail(node)
         return 1 if node.value == "1" else node.value  # `format` takes only the number itself
     settings, seen = {}, set()
     for key, value in node.value:
@@ -86,12 +117,21 @@ def _as_typed(node: yaml.Node) -> Any:
                 f"Line {key.start_mark.line + 1}: each setting needs a name of its own."
             )
         seen.add(key.value)
+        in_words = prose or key.value in _PROSE
         if value.tag != "tag:yaml.org,2002:null":
-            settings[key.value] = _as_typed(value)
+            settings[key.value] = _as_typed(value, in_words)
     return settings
 
 
-def _line_of(node: yaml.Node, path: tuple[int | str, ...]) -> int:
+def _hashed_tail(node: yaml.Node) -> str:
+    """What YAML cut off an unquoted text as a comment, such as the end of: Approval #17."""
+    end = node.end_mark
+    unquoted = isinstance(node, yaml.ScalarNode) and node.style is None
+    tail = _HASHED_TAIL.match(end.buffer or "", end.pointer) if unquoted else None
+    return tail[0].removesuffix("\0") if tail else ""
+
+
+def _line_of(node: yaml.Node, path: Path) -> int:
     line: int = node.start_mark.line
     for part in path:
         if isinstance(node, yaml.SequenceNode) and isinstance(part, int):

@@ -12,6 +12,8 @@ from starlette.requests import ClientDisconnect
 from fisherbeads.db.engine import UNAVAILABLE
 from fisherbeads.errors import InputError
 from fisherbeads.sessions.refusals import Refusal
+from fisherbeads.web.refused import PageAgain, page_of
+from fisherbeads.web.repeats import Repeated
 from fisherbeads.web.templating import render
 
 log = logging.getLogger(__name__)
@@ -28,7 +30,12 @@ def _reply(request: Request, status: int, code: str, detail: str) -> Response:
 
 
 async def _handle(request: Request, error: Exception) -> Response:
+    form = getattr(request.state, "form", None)
     match error:
+        case Repeated():
+            return error.reply
+        case InputError() if form and page_of(form):
+            return PageAgain(request, form, str(error))
         case Refusal():
             return _reply(request, error.status, error.code, error.detail)
         case HTTPException(status_code=303, headers={"location": location}):
@@ -54,5 +61,5 @@ async def _handle(request: Request, error: Exception) -> Response:
 
 def handle_failures(app: FastAPI) -> None:
     expected = (Refusal, HTTPException, RequestValidationError, InputError, ClientDisconnect)
-    for kind in (*expected, IntegrityError, NoResultFound, *UNAVAILABLE):
+    for kind in (*expected, Repeated, IntegrityError, NoResultFound, *UNAVAILABLE):
         app.add_exception_handler(kind, _handle)

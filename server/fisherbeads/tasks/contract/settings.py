@@ -41,6 +41,17 @@ class Settings(BaseModel):
         return iter(())
 
 
+def matching(pattern: str, advice: str) -> Any:
+    """The validator of a text with a fixed form. Unlike `pattern=`, it says what to do."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
 def wording(defaults: Mapping[str, str]) -> Any:
     """The validator of a `texts` field: the defaults, with the researcher's replacements."""
 
@@ -57,7 +68,9 @@ class Question(Settings):
 
     text: Line = Field(min_length=1, title="Question")
     options: list[Line] = Field(min_length=2, max_length=10, title="Answers, one per line")
-    correct: int = Field(1, ge=1, title="Number of the right answer")
+    correct: int = Field(
+        1, ge=1, title="Number of the right answer", json_schema_extra={"numbers_of": "options"}
+    )
 
     @model_validator(mode="after")
     def _correct_exists(self) -> Self:

@@ -19,8 +19,9 @@ VALUES_HELP = (
 )
 
 
-def _advanced(default: Any, title: str, description: str | None = None) -> Any:
-    return Field(default, title=title, description=description, json_schema_extra={"more": True})
+def _advanced(default: Any, title: str, description: str | None = None, **extra: str) -> Any:
+    shown: dict[str, Any] = {"more": True, **extra}
+    return Field(default, title=title, description=description, json_schema_extra=shown)
 
 
 class Item(Settings):
@@ -38,7 +39,8 @@ class Item(Settings):
     passing: list[Position] = Field(
         [],
         title="Attention check: numbers of the answers that pass",
-        description="The first answer is number 1. Leave empty for an ordinary item.",
+        description="Leave empty for an ordinary item.",
+        json_schema_extra={"numbers_of": "options"},
     )
     after: int | None = Field(
         None, ge=0, title="Show after pasted item number", description="Left empty, it comes last."
@@ -47,10 +49,10 @@ class Item(Settings):
     reversed: bool = _advanced(False, "Score in reverse")
     subscales: list[Name] = _advanced([], "Subscales that it adds to, one per line")
     follows: Name | None = _advanced(None, "Follow-up to the item named")
-    follows_option: Position = _advanced(1, "Shown after its answer number", "Yes is 1, no is 2.")
+    follows_option: Position = _advanced(1, "Shown after its answer number", numbers_of="follows")
     minimum: float | None = _advanced(None, "Smallest number that can be typed")
     maximum: float | None = _advanced(None, "Largest number that can be typed")
-    screen_out: list[Position] = _advanced([], "Screen out on answer numbers")
+    screen_out: list[Position] = _advanced([], "Screen out on answer numbers", numbers_of="options")
     screen_out_below: float | None = _advanced(None, "Screen out on a number below")
     screen_out_above: float | None = _advanced(None, "Screen out on a number above")
 

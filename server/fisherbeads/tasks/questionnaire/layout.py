@@ -27,7 +27,7 @@ class Layout:
 def lay_out(step: "QuestionnaireStep", scale: Instrument) -> Layout:
     """Raises ValueError where the items contradict each other."""
     yes_no = [step.texts["yes"], step.texts["no"]]
-    own = step.options or list(scale.options) or yes_no
+    own = step.usual_answers()
     usual = {"likert": own, "yes_no": own if scale.kind == "yes_no" else yes_no, "choice": []}
     pasted = list(_pasted_items(step, scale, own))
     added = [_with_options(item, usual.get(item.kind), step.option_values) for item in step.items]

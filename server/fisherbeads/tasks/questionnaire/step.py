@@ -111,7 +111,7 @@ class QuestionnaireStep(Step):
     reversed: list[Position] = Field(
         [],
         title="Custom only: numbers of reversed pasted items",
-        json_schema_extra={"only_if": ["instrument", "custom"]},
+        json_schema_extra={"only_if": ["instrument", "custom"], "numbers_of": "wording"},
     )
     subscales: dict[Name, list[Position]] = Field(
         {},
@@ -183,6 +183,16 @@ class QuestionnaireStep(Step):
 
     def item_id(self, name: str) -> str:
         return self.item_ids.get(name, name)
+
+    def default_answers(self) -> list[str]:
+        """The English answers that items get while `options` is empty, if any item does."""
+        plain = any(item.kind == "likert" and not item.options for item in self.items)
+        used = self.wording or plain or self.instrument != "custom"
+        return list(self._scale.options) if used else []
+
+    def usual_answers(self) -> list[str]:
+        """The answers of an item that has none of its own."""
+        return self.options or list(self._scale.options) or [self.texts["yes"], self.texts["no"]]
 
     def slips(self) -> Iterator[tuple[Path, str]]:
         if wrapped := _wrapped_line(self.wording):

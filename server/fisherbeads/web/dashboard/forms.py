@@ -12,15 +12,16 @@ from typing import Any
 from pydantic import BaseModel
 from starlette.datastructures import FormData
 
+from fisherbeads.tasks.contract.settings import Path
 from fisherbeads.web.dashboard.access import text_of
 
-Path = tuple[int | str, ...]
 Schema = dict[str, Any]
 Problems = Mapping[Path, str]
 
 _SEPARATORS = re.compile(r"[\s,;]+")
 # A block is named by the last word of its class: BeadSequence gives "Sequence 1".
 _LAST_WORD = re.compile(r".*(?=[A-Z])")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _MAX_BLOCKS = 500
 
 
@@ -38,6 +39,8 @@ class Field:
     tucked: bool = False  # behind "More settings"
     roomy: bool = False  # takes sentences
     problem: str = ""
+    untranslated: bool = False
+    numbers_of: str = ""  # the field whose lines this one names by number
 
     @property
     def troubled(self) -> bool:
@@ -117,7 +120,7 @@ def _widget(schema: Schema) -> str:
     return "text" if schema.get("type") == "string" else "number"
 
 
-def _name(path: Path) -> str:
+def name_of(path: Path) -> str:
     return ".".join(map(str, path))
 
 
@@ -129,10 +132,26 @@ def _words(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(text) if word]
 
 
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def _numbers(text: str, schema: Schema) -> list[str]:
+    """50,100 is two numbers, but 1,200 is one where no number can be 1, and 10,000 always is."""
+    numbers = []
+    for word in re.split(r"[\s;]+", text):
+        first, *rest = parts = word.strip(",").split(",")
+        grouped = _THOUSANDS.fullmatch(",".join(parts)) and (
+            int(first) < schema.get("minimum", 0) or any(part[0] == "0" for part in rest)
+        )
+        numbers += ["".join(parts)] if grouped else filter(None, parts)
+    return numbers
+
+
 def _read(schema: Schema, sent: FormData, path: Path) -> Any:
-    name = _name(path)
+    name = name_of(path)
     text = text_of(sent, name).replace("\r\n", "\n").strip()
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = lines_of(text)
     match _widget(schema):
         case "group":
             parts = schema["properties"].items()
@@ -150,7 +169,9 @@ def _read(schema: Schema, sent: FormData, path: Path) -> Any:
         case "lines":
             return lines
         case "numbers":
-            return _words(text)
+            return _numbers(text, schema["items"])
+        case "number" if schema.get("type") == "integer" and _THOUSANDS.fullmatch(text):
+            return text.replace(",", "")
         case "named_numbers":
             named: dict[str, list[str]] = {}
             for key, _, numbers in (line.partition(":") for line in lines):
@@ -217,13 +238,14 @@ def _field(schema: Schema, value: Any, path: Path, unplaced: dict[Path, str]) ->
     choices = schema.get("enum") or schema.get("items", {}).get("enum", ())
     labels = schema.get("labels", {})
     return Field(
-        name=_name(path),
+        name=name_of(path),
         widget=widget,
         title=schema.get("title", ""),
         help=schema.get("description", ""),
         value=_as_typed(widget, value),
         choices={c: labels.get(c, c[0].upper() + c[1:].replace("_", "/")) for c in choices},
         children=children,
+        numbers_of=schema.get("numbers_of", ""),
         tucked=schema.get("more", False),
         roomy=schema.get("items", schema).get("maxLength", 0) > 1_000,
         problem=" ".join(list(dict.fromkeys(messages))[:3]),

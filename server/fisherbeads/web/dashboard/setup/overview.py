@@ -1,15 +1,11 @@
 """A study's first page: its state, its link, its checklist and its counts."""
 
-from collections import Counter
-
 from fastapi import APIRouter, Response
-from sqlalchemy import func, select
 
 from fisherbeads import catalog
 from fisherbeads.db import audit
-from fisherbeads.db.tables import JobRow, SessionRow
 from fisherbeads.errors import InputError
-from fisherbeads.people.consent import AWAITS_ERASURE
+from fisherbeads.sessions.tallies import tally
 from fisherbeads.studies.checklist import gaps
 from fisherbeads.web.dashboard.access import Member
 
@@ -24,28 +20,15 @@ _NOTICES = {
 
 @router.get("")
 def overview(visit: Member) -> Response:
-    counted = catalog.counted_kinds(visit.study)
-    keys = SessionRow.kind, SessionRow.status, SessionRow.included, SessionRow.flag_level
-    statuses: Counter[str] = Counter()
-    counts: Counter[str] = Counter()
     with visit.database.read() as db:
-        tally = select(*keys, func.count()).where(SessionRow.study_id == visit.study.id)
-        for kind, status, included, level, count in db.execute(tally.group_by(*keys)):
-            counts[kind] += count
-            if kind in counted:
-                statuses[status] += count
-                counts["included"] += count * included
-                counts["flagged"] += count * (level is not None and status != "withdrawn")
-        mine = SessionRow.study_id == visit.study.id
-        unconfirmed = (mine, AWAITS_ERASURE)
-        counts["to_erase"] = db.scalar(select(func.count()).where(*unconfirmed)) or 0
-        owed = (JobRow.study_id == visit.study.id, JobRow.kind == "assess")
-        waiting = select(func.count()).where(*owed, JobRow.state.in_(("owed", "running")))
-        counts["waiting"] = db.scalar(waiting) or 0
-        sources = set(db.scalars(select(SessionRow.source).where(mine).distinct()))
-    imported = sources == {"import"} and visit.study.state == "closed"
-    found = gaps(visit.content, visit.services.settings.public_url)
-    return visit.page("overview", statuses=statuses, counts=counts, gaps=found, imported=imported)
+        found = tally(db, visit.study)
+    return visit.page(
+        "overview",
+        statuses=found.statuses,
+        counts=found.counts,
+        gaps=gaps(visit.content, visit.services.settings.public_url),
+        imported=found.only_imported and visit.study.state == "closed",
+    )
 
 
 @router.post("/state")
@@ -54,7 +37,7 @@ def change_state(visit: Member) -> Response:
     if state not in _NOTICES:
         raise InputError("A study is open, paused or closed.")
     with visit.database.write() as db:
-        catalog.set_state(db, visit.study.id, state)
+        catalog.set_state(db, visit.study.id, state, visit.services.settings.public_url)
         visit.log(db, "changed the state", state)
     return visit.go(visit.home, _NOTICES[state])
 

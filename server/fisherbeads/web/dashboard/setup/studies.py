@@ -1,19 +1,16 @@
 """The list of studies, and the ways to add one."""
 
-from collections import Counter, defaultdict
-
 from fastapi import APIRouter, Response
-from sqlalchemy import func, select
 
 from fisherbeads import catalog
-from fisherbeads.accounts.members import visible_studies
+from fisherbeads.accounts import own_studies
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import SessionRow, StudyRow
 from fisherbeads.errors import InputError
+from fisherbeads.sessions.tallies import statuses_by_study
 from fisherbeads.studies import study_file
 from fisherbeads.studies.definition import Study
-from fisherbeads.studies.presets import PRESETS, fresh_codes, from_preset
+from fisherbeads.studies.presets import PRESETS, from_preset
 from fisherbeads.web.dashboard.access import Researcher, Visit, study_home
 
 router = APIRouter()
@@ -22,13 +19,8 @@ router = APIRouter()
 @router.get("")
 def list_studies(visit: Researcher) -> Response:
     with visit.database.read() as db:
-        studies = db.scalars(visible_studies(visit.user).order_by(StudyRow.id.desc())).all()
-        keys = SessionRow.study_id, SessionRow.status, SessionRow.kind
-        kinds = {study.id: catalog.counted_kinds(study) for study in studies}
-        counts: dict[int, Counter[str]] = defaultdict(Counter)
-        mine = select(*keys, func.count()).where(SessionRow.study_id.in_(kinds)).group_by(*keys)
-        for study_id, status, kind, count in db.execute(mine):
-            counts[study_id][status] += count * (kind in kinds[study_id])
+        studies = own_studies.studies_of(db, visit.user)
+        counts = statuses_by_study(db, studies)
         listed = [(study, catalog.current(db, study), counts[study.id]) for study in studies]
     return visit.page("studies", studies=listed)
 
@@ -47,7 +39,7 @@ def new_study(visit: Researcher) -> Response:
         except InputError as error:
             problem = str(error)
     with visit.database.read() as db:
-        slugs = [study.slug for study in db.scalars(visible_studies(visit.user))]
+        slugs = [study.slug for study in own_studies.studies_of(db, visit.user)]
     presets = {name: title for name, (title, _) in PRESETS.items()}
     return visit.page("new", 400 if problem else 200, presets=presets, slugs=slugs, problem=problem)
 
@@ -57,12 +49,17 @@ def _starting_point(db: Db, visit: Visit) -> Study:
     if start in PRESETS:
         content = from_preset(start)
     elif start == "file":
-        content = study_file.load(visit.file().file.read(study_file.MAX_BYTES + 1))
-    elif original := db.scalar(
-        visible_studies(visit.user).where(StudyRow.slug == visit.text("copy"))
-    ):
+        content = study_file.load(study_file.read(visit.file().file))
+        if not visit.text("keep_endings"):
+            content = content.revised(recruiting=content.recruiting.for_another_study())
+        elif catalog.endings_in_use(db, content.recruiting):
+            raise InputError(
+                "Another study has this file's completion code or credit address, so people could "
+                "claim one study's pay with the other. Untick “Keep”, and choose the file again."
+            )
+    elif original := own_studies.study_of(db, visit.user, visit.text("copy")):
         content = catalog.current(db, original)
-        recruiting = content.recruiting.model_copy(update={"codes": fresh_codes(), "waves": 1})
+        recruiting = content.recruiting.for_another_study().model_copy(update={"waves": 1})
         content = content.revised(recruiting=recruiting)
     else:
         raise InputError("Choose what to start from.")
