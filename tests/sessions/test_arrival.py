@@ -141,7 +141,7 @@ def test_sona_gets_its_survey_code_back(lab, client):
 
 
 def test_connect_ids_are_kept(lab, client, researcher):
-    lab.add_study(recruiting={"recruiter": "connect"})
+    lab.add_study(recruiting={"recruiter": "connect", "codes": {"completed": "5F0A1B"}})
     link = {"participantId": "A1", "assignmentId": "B2", "projectId": "C3"}
     Person(lab, client, link).begin()
     [found] = researcher.table("ids")

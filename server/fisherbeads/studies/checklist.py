@@ -1,5 +1,6 @@
 """What a study still lacks before people are let in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from urllib.parse import urlsplit
@@ -75,7 +76,8 @@ def _late_screeners(study: Study) -> list[Gap]:
     """Whoever is screened out after a task has worked without the pay for it."""
     steps = {step.name: step for step in study.steps}
     late: dict[str, str] = {}
-    for condition in [*study.conditions] or [None]:
+    conditions: Sequence[str | None] = study.conditions
+    for condition in conditions or [None]:
         for order in study.orders(condition):
             tasks = [name for name in order if not isinstance(steps[name], QuestionnaireStep)]
             after = order[order.index(tasks[0]) + 1 :] if tasks else []

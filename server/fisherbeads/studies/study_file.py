@@ -67,6 +67,7 @@ def load(source: str | bytes) -> Study:
 def by_line(source: str, problems: Mapping[Path, str]) -> str:
     """The problems of a valid YAML file, each after its line and setting."""
     root = yaml.compose(source, Loader=yaml.SafeLoader)
+    assert root
     return "\n".join(
         f"Line {_line_of(root, path)} ({'.'.join(map(str, path))}): {message}."
         for path, message in [*problems.items()][:MAX_MESSAGES]
@@ -127,7 +128,7 @@ def _hashed_tail(node: yaml.Node) -> str:
     """What YAML cut off an unquoted text as a comment, such as the end of: Approval #17."""
     end = node.end_mark
     unquoted = isinstance(node, yaml.ScalarNode) and node.style is None
-    tail = _HASHED_TAIL.match(end.buffer or "", end.pointer) if unquoted else None
+    tail = _HASHED_TAIL.match(end.buffer or "", end.pointer or 0) if unquoted else None
     return tail[0].removesuffix("\0") if tail else ""
 
 

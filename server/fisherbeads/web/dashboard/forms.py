@@ -138,7 +138,7 @@ def lines_of(text: str) -> list[str]:
 
 def _numbers(text: str, schema: Schema) -> list[str]:
     """50,100 is two numbers, but 1,200 is one where no number can be 1, and 10,000 always is."""
-    numbers = []
+    numbers: list[str] = []
     for word in re.split(r"[\s;]+", text):
         first, *rest = parts = word.strip(",").split(",")
         grouped = _THOUSANDS.fullmatch(",".join(parts)) and (
