@@ -85,10 +85,10 @@ class Lab:
         """A step's stored trials: what was planned beside what was answered."""
         return list(self.course(code).parts[step].rows())
 
-    def work(self):
+    def work(self, *conditions):
         """Do all owed jobs, as the worker would."""
         worker = Worker(self.settings, self.database)
-        while owed := self.all(JobRow, JobRow.state == "owed"):
+        while owed := self.all(JobRow, JobRow.state == "owed", *conditions):
             for job in owed:
                 worker.run(job.key)
 
@@ -178,6 +178,10 @@ class Researcher:
 
     def post(self, path, files=None, **fields):
         return self.client.post(path, data=fields | {"csrf": self.csrf}, files=files)
+
+    def act(self, path, **fields):
+        """Post without loading the page that follows."""
+        return self.client.post(path, data=fields | {"csrf": self.csrf}, follow_redirects=False)
 
     def table(self, name, slug="study", **parameters):
         return read_csv(self.get(f"/dashboard/studies/{slug}/files/{name}.csv", **parameters).text)

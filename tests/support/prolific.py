@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -64,6 +64,19 @@ class MockProlific:
         found |= {"study_id": study, "study_code": "CODE", "completed_at": None}
         self.submissions.append(found | {"return_requested": None, "bonus_payments": []} | fields)
         return self.submissions[-1]
+
+    def reset(self, *studies):
+        self.submissions, self._mishaps, self._background = [], [], []
+        self.studies = {study: {"id": study} for study in studies}
+
+    @contextmanager
+    def troubled(self, mishap, ending, at_once):
+        """`mishap` is None, "refuse" or "lose_reply", for the next such request within this."""
+        self.approves_at_once = at_once
+        if mishap:
+            getattr(self, mishap)(ending)
+        yield
+        self._mishaps.clear()
 
     def refuse(self, ending, reply=None):
         """The next request whose path ends so is not carried out."""
@@ -145,12 +158,12 @@ class MockProlific:
                 for found, amount in self._batches[batch]:
                     self._background.append(lambda f=found, a=amount: f["bonus_payments"].append(a))
                 return 202, "The request to pay bonuses has been made successfully."
-            case "GET", "submissions", id_, "" if found := self._one(id_):
+            case "GET", "submissions", id_, "" if found := self.find(id_):
                 shown = dict(found, participant=found["participant_id"])
                 shown["entered_code"] = shown.pop("study_code")
                 del shown["participant_id"]
                 return 200, shown
-            case "POST", "submissions", id_, "request-return", "" if found := self._one(id_):
+            case "POST", "submissions", id_, "request-return", "" if found := self.find(id_):
                 found["return_requested"] = "2027-01-04T12:00:00Z"
                 self.return_requests.append((id_, body["request_return_reasons"]))
                 return 200, {"id": id_}
@@ -173,7 +186,7 @@ class MockProlific:
     def _of(self, studies):
         return [s for s in self.submissions if not studies or s["study_id"] in studies]
 
-    def _one(self, submission_id):
+    def find(self, submission_id):
         return next((found for found in self.submissions if found["id"] == submission_id), None)
 
     def _page(self, query):
