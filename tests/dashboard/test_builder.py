@@ -169,3 +169,11 @@ def test_a_comma_separates_numbers_or_groups_thousands(typed, read):
         people: list[Annotated[int, Field(ge=10)]]
 
     assert Form(Sizes).read(FormData({"people": typed})) == {"people": read}
+
+
+def test_a_task_can_be_added_twice(lab, researcher):
+    lab.add_study(state="draft")
+    submit(researcher, "steps", action="add", preset="beads")
+    submit(researcher, "steps/2", majority="60")
+    found = [(step.key, step.majority) for step in current(lab).steps[1:]]
+    assert found == [("beads", 80), ("beads2", 60)]

@@ -53,7 +53,7 @@ def test_values_stay_as_typed():
         ("title: A\nsteps:\n  - task: fisher\n    blank_ms: soon", "Line 4 .*whole number"),
         ("title: A\ncolour: red\nsteps: [{task: beads}]", "Line 2 .*no such setting"),
         ("title: A\nsteps:\n  - task: juggling", "Line 3 .*fisher"),
-        ("title: A\nsteps: [{task: beads}, {task: beads}]", "Line 2 .*only once"),
+        ("title: A\nsteps: [{task: beads}, {task: beads}]", "Line 2 .*Two steps are named beads"),
         ("title: A\ntitle: B", "Line 2: each setting"),
         ("title: [A\nsteps: x", "Line 2: this is not valid YAML"),
         ("title: &a A\ncontact: *a", "Line 2: .*alias"),

@@ -91,7 +91,7 @@ def known_steps(db: Db, study: StudyRow) -> dict[str, Step]:
 
 
 def all_parts(db: Db, study: StudyRow) -> list[Step]:
-    """Each form of a part that anyone met, judged by today's rules, and then today's parts."""
+    """Each form of a part that anyone met, judged by today's rules. Its last form comes last."""
     rules = list(known_steps(db, study).values())
     today = current(db, study)
     met = (definition(db, study.id, version) for version in sorted(versions_met(db, study)))
@@ -99,7 +99,8 @@ def all_parts(db: Db, study: StudyRow) -> list[Step]:
     for step in today.steps:
         earlier.pop(id(step), None)
     judged = [part.judged_as(rules) for step in earlier.values() for part in parts_of(step)]
-    return [*judged, *today.parts.values()]
+    kept = {part.key for part in today.parts.values()}
+    return [*judged, *(part for part in rules if part.key not in kept), *today.parts.values()]
 
 
 def version_list(study: StudyRow) -> Select[int, datetime, int]:

@@ -107,10 +107,10 @@ class Study(Settings):
     def _steps_differ(cls, steps: list[Step]) -> list[Step]:
         for place, step in enumerate(steps):
             for earlier in steps[:place]:
-                if earlier.task == step.task and not step.repeatable:
-                    raise ValueError(f"A study can hold the {step.title.lower()} only once")
                 if earlier.name.lower() == step.name.lower():
-                    raise ValueError(f"Two steps are named {step.name}")
+                    raise ValueError(
+                        f"Two steps are named {step.name}. Give each a name of its own"
+                    )
         return steps
 
     @field_validator("counterbalance")

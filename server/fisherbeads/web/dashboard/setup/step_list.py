@@ -17,11 +17,7 @@ router = APIRouter(prefix="/steps")
 
 @router.get("")
 def list_steps(visit: Member) -> Response:
-    taken = {step.task for step in visit.content.steps if not step.repeatable}
-    presets = {
-        key: title for key, (title, make) in STEP_PRESETS.items() if make().task not in taken
-    }
-    return visit.page("steps", presets=presets)
+    return visit.page("steps", presets={key: title for key, (title, _) in STEP_PRESETS.items()})
 
 
 @router.post("")
