@@ -7,6 +7,7 @@ import fisherbeads
 from fisherbeads import catalog
 from fisherbeads.db.tables import JobRow, StudyRow
 from fisherbeads.sessions import demo
+from tests.support.imports import import_files
 from tests.support.lab import SHORT_BEADS, definition, prolific_ids
 
 HOME = "/dashboard/studies/study"
@@ -91,12 +92,7 @@ def test_planning_simulates_the_studys_own_design(lab, researcher, query, title)
     ("task", "name"), [("fisher", "fisher_trials.csv"), ("beads", "likert_trials.csv")]
 )
 def test_an_imported_file_gives_the_librarys_fits(lab, researcher, task, name):
-    options = {"scale": "0-1", "stimulus_scale": "0-1", "encoding": "utf-8"}
-    file = {"file": (name, (REFERENCE / name).read_bytes())}
-    assert (
-        "Imported"
-        in researcher.post("/dashboard/import", file, slug="study", task=task, **options).text
-    )
+    import_files(researcher, {name: (REFERENCE / name).read_bytes()}, task)
     lab.work()
     own_id = {row["participant"]: row["recruiter_id"] for row in researcher.table("ids")}
     stored = {

@@ -76,3 +76,71 @@ def test_a_frame_is_matched_to_visits_by_id_and_wave():
     assert found["aq"].fillna(-1).tolist() == [-1, 20, -1, 10]
     with pytest.raises(InputError, match="comes twice"):
         read_people(table)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Participant id , group , iq\n007 , control , 101.5\n8 , patient ,\n",
+        "id,group,iq\n007,control,101.5\n8,patient,\n",
+        "\ufeffOur clinic\n\nID;group;iq\n007;control;101,5\n;;\n8;patient;NA\n",
+        "group\tParticipant ID\tiq\r\n control\t007\t101.5\r\npatient\t8\t.\r\npatient\t8\t.\r\n",
+    ],
+)
+def test_a_table_reads_alike_however_it_was_saved(read, text):
+    people = read(text)
+    assert list(people.keys["participant"]) == ["007", "8"]
+    assert people.values.fillna(0).to_numpy().tolist() == [["control", 101.5], ["patient", 0]]
+
+
+def test_groups_ignore_letter_case_and_none_is_a_group(read):
+    people = read("id,diagnosis\n1,None\n2,ASD\n3,asd\n4,NA\n")
+    assert list(people.values["diagnosis"].fillna("")) == ["None", "ASD", "ASD", ""]
+    assert read("id,diagnosis\n1,None\n").kinds == {"diagnosis": "group"}
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("seen", "04.03.2026"),
+        ("seen", "2 Jan 2026"),
+        ("seen", "2026-03-04"),
+        ("Visit_date", "46024"),
+    ],
+)
+def test_a_date_in_any_spelling_is_text(read, name, cell):
+    assert read(f"id,{name}\n1,{cell}\n2,\n").kinds == {name: "text"}
+
+
+def test_words_under_a_dates_name_are_groups(read):
+    assert read("id,Born in the UK\n1,Yes\n2,No\n").kinds == {"Born in the UK": "group"}
+
+
+def test_one_date_among_words_keeps_a_column_of_dates_private(read):
+    assert read("id,dob\n1,unknown\n2,unknown\n3,3/4/1990\n").kinds == {"dob": "text"}
+
+
+def test_dates_are_text_and_id_columns_are_left_out(read):
+    people = read(f"id,born,other\n1,3/4/1990,{'a' * 24}\n2,5/6/1991,{'b' * 24}\n")
+    assert people.kinds == {"born": "text"} and "holds ids" in people.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("code,iq\na,1\n", "which column holds the ids.*code, iq"),
+        ("id,iq\na,1\nA,2\n", "Row 3.*twice"),
+    ],
+)
+def test_an_unclear_table_gets_a_message(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize("own", ["a" * 24, "CLINIC-007"])
+def test_an_id_inside_other_text_is_left_out_too(read, own):
+    assert read(f"id,mail,iq\n{own},{own.lower()}@mail.example,100\n").kinds == {"iq": "number"}
+
+
+def test_a_code_for_missing_values_is_pointed_out(read):
+    assert "holds -99" in read("id,panss\na,17\nb,-99\n").notes[0]

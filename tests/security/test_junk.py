@@ -19,13 +19,6 @@ JUNK = [
 ]
 TRIES_PER_FORM = 36
 PID = prolific_ids(1)["PROLIFIC_PID"]
-UPLOAD = {
-    "id_column": "id",
-    "kinds": {"age": "number"},
-    "people": {PID: {"age": 30}},
-    "submissions": [],
-    "notes": [],
-}
 # What each form sends when it is filled in well, by the end of its address. A form that has a page
 # of its own starts from that page's values.
 GOOD = {
@@ -33,7 +26,18 @@ GOOD = {
     "password-link": {"email": "other@lab.example"},
     "disable": {"email": "other@lab.example", "enable": "1"},
     "new": {"slug": "new", "start": "copy", "copy": "study", "title": "T"},
-    "import": {"slug": "imported", "task": "beads"},
+    "import": {
+        "slug": "imported",
+        "task": "beads",
+        "scale": "0-1",
+        "where": "a=b",
+        "bead_column": "b*",
+        "sheet": "",
+        "encoding": "utf-8",
+        "label": "pre",
+        "wave.0": "1",
+        "save": "",
+    },
     "password": {"old": "not the password", "password": PASSWORD},
     "token": {"revoke": "1"},
     "state": {"state": "paused"},
@@ -43,8 +47,15 @@ GOOD = {
     "{place}": {"action": "remove questions.0"},
     "file": {"action": "save"},
     "links": {"labels": "one\ntwo"},
-    "check": {"wave": "0", "id_column": "id"},
-    "save": {"upload": json.dumps(UPLOAD), "wave": "0", "keep": "age"},
+    "check": {
+        "wave": "0",
+        "id_column": "id",
+        "encoding": "utf-8",
+        "column": "age",
+        "kind.0": "group",
+    },
+    "change": {"column": "age", "kind.0": "group", "share.0": "on"},
+    "take-back": {"upload": "1"},
     "remove": {"name": "age"},
     "sync": {"prolific_ids": "5" * 24, "wave": "1"},
     "approve": {"submission": prolific_ids(1)["SESSION_ID"], "wave": "1", "confirmed": "1"},
@@ -109,21 +120,6 @@ def test_dashboard_forms(study_routes, client, researcher, site):
                     form.pop("action", None)
                 reply = researcher.post(address, files, **form)
                 assert reply.status_code < 500, (route, form)
-
-
-def test_an_uploaded_table_that_was_changed_on_its_way(prolific, site, researcher):
-    submission = {"submission_id": "s", "participant_id": PID, "status": "APPROVED"}
-    for change in [
-        {"people": {PID: {}}},
-        {"people": {PID: {"age": "old"}}},
-        {"people": {PID: {"age": float("nan")}}},
-        {"kinds": {"age": "group"}},
-        {"submissions": [submission | {"participant_id": "\0"}]},
-    ]:
-        form = GOOD["save"] | {"upload": json.dumps(UPLOAD | change)}
-        assert researcher.post("/dashboard/studies/study/groups/save", **form).status_code < 500
-        for page in ("groups", "results?picked=1&group=age", "files/participants.csv"):
-            assert researcher.client.get(f"/dashboard/studies/study/{page}").status_code < 500
 
 
 def test_dashboard_addresses(study_routes, client, site):

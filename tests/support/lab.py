@@ -1,9 +1,7 @@
 """A lab's installation, with shortcuts for setting it up and for looking into it."""
 
 import csv
-import html
 import io
-import json
 import re
 import secrets
 from random import Random
@@ -187,12 +185,12 @@ class Researcher:
         return read_csv(self.get(f"/dashboard/studies/{slug}/files/{name}.csv", **parameters).text)
 
 
-def upload_table(researcher, text, wave=0, save=True, slug="study"):
-    """Upload a table of people and keep all its columns. Returns the page shown in between."""
-    address = f"/dashboard/studies/{slug}/groups"
-    page = researcher.post(f"{address}/check", files={"file": ("t.csv", text)}, wave=wave).text
-    packed = html.unescape(re.search(r'name="upload" value="([^"]*)"', page)[1])
+def upload_table(researcher, text, wave=0, save=True, slug="study", **chosen):
+    """Upload a table of people, and save it as it is offered. Returns the page shown in between."""
+    address, files = f"/dashboard/studies/{slug}/groups/check", {"file": ("t.csv", text)}
+    page = researcher.post(address, files, wave=wave, **chosen).text
     if save:
-        keep = list(json.loads(packed)["kinds"])
-        assert researcher.post(f"{address}/save", upload=packed, wave=wave, keep=keep).is_success
+        shown = re.search(r'name="save" value="([^"]*)"', page)[1]
+        reply = researcher.post(address, files, wave=wave, save=shown, **chosen)
+        assert reply.is_success, re.findall(r'role="alert">([^<]*)', reply.text)
     return page

@@ -5,11 +5,12 @@ from sqlalchemy import Select, delete, select, update
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import MemberRow, SessionRow, StudyRow, TabRow, UserRow
+from fisherbeads.db.tables.studies import IMPORTING
 from fisherbeads.db.tokens import new_token
 
 
 def visible_studies(user: UserRow) -> Select[StudyRow]:
-    studies = select(StudyRow)
+    studies = select(StudyRow).where(StudyRow.state != IMPORTING)
     return studies if user.admin else studies.join(MemberRow).where(MemberRow.user_id == user.id)
 
 

@@ -8,7 +8,8 @@ from fisherbeads.catalog.editing import (
     endings_in_use,
     set_state,
 )
-from fisherbeads.catalog.studies import SLUG, find_study, lock_study, require_study
+from fisherbeads.catalog.imports import discard_import, stalled_imports
+from fisherbeads.catalog.studies import SLUG, find_study, free_slug, lock_study, require_study
 from fisherbeads.catalog.versions import (
     all_parts,
     begun_with,
@@ -29,13 +30,16 @@ __all__ = [
     "current",
     "definition",
     "delete_study",
+    "discard_import",
     "edit_study",
     "endings_in_use",
     "find_study",
+    "free_slug",
     "history",
     "known_steps",
     "lock_study",
     "require_study",
     "set_state",
+    "stalled_imports",
     "version_list",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import delete, select
 
 from fisherbeads.catalog.counts import counted_kinds
-from fisherbeads.catalog.studies import SLUG, find_study, lock_study
+from fisherbeads.catalog.studies import free_slug, lock_study
 from fisherbeads.catalog.versions import current, history, versions_met
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
@@ -19,12 +19,7 @@ from fisherbeads.studies.recruiting import Recruiting
 
 
 def add_study(db: Db, slug: str, content: Study, member_id: int | None = None) -> StudyRow:
-    slug = slug.strip().lower()
-    if not SLUG.fullmatch(slug):
-        raise InputError("A study's short name has up to 60 letters, digits and hyphens.")
-    if find_study(db, slug):
-        raise InputError(f"The short name “{slug}” is taken.")
-    study = StudyRow(slug=slug, version=1, preview_key=new_token(), salt=new_token())
+    study = StudyRow(slug=free_slug(db, slug), version=1, preview_key=new_token(), salt=new_token())
     db.add(study)
     db.flush()
     _store(db, study, identified(content))

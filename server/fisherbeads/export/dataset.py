@@ -78,12 +78,16 @@ class Dataset:
 
     def participants(self) -> ExportTable:
         described = {variable.column: variable.meaning for variable in self.variables}
-        free_text = {variable.column for variable in self.variables if variable.kind == "text"}
+        unshared = {
+            variable.column
+            for variable in self.variables
+            if variable.step is None and variable.name not in self.study.shared_variables
+        }
         return ExportTable(
             "participants",
             columns.SESSION | described | columns.model_columns(self.parts),
             self._participants,
-            columns.PRIVATE | free_text,
+            columns.PRIVATE | unshared,
         )
 
     def measure_columns(self, step: Step) -> dict[str, str]:

@@ -20,6 +20,7 @@ ID_NAMES = (
 )
 VISIT_NAMES = ("session", "wave", "attempt")
 # What REDCap adds to tell a person's rows apart.
+EVENT = "redcap_event_name"
 _REDCAP = re.compile(r"redcap_(event_name|repeat_instrument|repeat_instance)")
 _TELLING_ID = 5
 _MISSING_CODES = frozenset({-9, -77, -88, -99, -999, 999, 9999})
@@ -110,13 +111,13 @@ def people_of(
     found_kinds: dict[str, Kind] = {}
     values, not_numbers = {}, {}
     for name in cells:
-        if _holds_ids(cells[name], whose["participant"]):
+        if holds_ids(cells[name], whose["participant"]):
             notes.append(f"“{name}” holds ids, and is left out.")
             continue
         found_kinds[name], values[name], doubt = interpret(cells[name], kinds.get(name))
         if doubt:
             not_numbers[name] = doubt
-            notes.append(f"{doubt} So that column is not read as numbers, though the rest are.")
+            notes.append(f"{doubt} Most other cells are, but that column is read as words.")
         if found_kinds[name] == "number" and (codes := _MISSING_CODES.intersection(values[name])):
             notes.append(
                 f"“{name}” holds {min(codes):g}, which would count as a score. If it stands for a "
@@ -152,7 +153,7 @@ def _one_row_each(
     return whose[~repeated], firsts[~repeated].drop(columns=disputed).fillna("")
 
 
-def _holds_ids(cells: pd.Series, ids: pd.Series) -> bool:
+def holds_ids(cells: pd.Series, ids: pd.Series) -> bool:
     """Also inside other text, such as an e-mail address. A short id would turn up by chance."""
     pairs = zip(ids.tolist(), cells.tolist(), strict=True)
     within = (
@@ -175,6 +176,8 @@ def interpret(cells: pd.Series, kind: Kind | None = None) -> tuple[Kind, pd.Seri
     # Under a date's name any digits are a date, but “Born in the UK” may hold yes and no.
     if not kind and (share(_DATE) > 0.5 or (_DATE_NAME.search(str(cells.name)) and share(r"\d"))):
         kind = "text"
+    if not kind and set(texts.str.casefold()) == {"none"}:
+        kind = "group"
     doubt = ""
     if kind in (None, "number"):
         try:

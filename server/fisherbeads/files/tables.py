@@ -72,7 +72,8 @@ def whole_table(chunks: Iterable[pd.DataFrame], number_repeats: bool = False) ->
 def _tidied(cells: pd.Series) -> NDArray[np.object_]:
     codes, found = pd.factorize(cells)
     texts = [tidy(cell_text(cell)) for cell in found.tolist()]
-    return np.array([*texts, ""], dtype=object).take(codes)
+    tidied: NDArray[np.object_] = np.array([*texts, ""], dtype=object)[codes]
+    return tidied
 
 
 def _numbered(names: Sequence[str]) -> Iterator[str]:

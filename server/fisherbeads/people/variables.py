@@ -1,67 +1,72 @@
-"""Uploaded groups and covariates."""
+"""Uploaded groups and covariates. The latest upload that gave a value counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, select, update
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, VariablesRow
+from fisherbeads.db.tables import SessionRow, StudyRow
+from fisherbeads.db.tables.variables import UploadRow, VariablesRow
 from fisherbeads.errors import InputError
-from fisherbeads.people.identities import lookup_of
+from fisherbeads.files.variables import Value, as_kind
+from fisherbeads.people.consent import may_hold_variables
 
 EVERY_WAVE = 0
 MAX_VARIABLES = 500
 
-
-def people_with_data(db: Db, study_id: int) -> list[PersonRow]:
-    """Those who can have variables: nobody whose data were erased."""
-    arrived = select(SessionRow.person_id).where(SessionRow.study_id == study_id)
-    invited = PersonRow.link_key.is_not(None) & PersonRow.id.not_in(arrived)
-    known = PersonRow.id.in_(arrived.where(~SessionRow.erased)) | invited
-    return list(db.scalars(select(PersonRow).where(PersonRow.study_id == study_id, known)))
+Values = dict[str, Value]
+# A person's waves and values, from the oldest upload to the newest.
+Layers = Sequence[tuple[int, Values]]
 
 
-def stored(db: Db, study_id: int) -> dict[tuple[int, int], VariablesRow]:
-    rows = db.scalars(select(VariablesRow).join(PersonRow).where(PersonRow.study_id == study_id))
-    return {(row.person_id, row.wave): row for row in rows}
+def _each_person(db: Db, study_id: int) -> Iterator[tuple[int, Layers]]:
+    key = VariablesRow.person_id, VariablesRow.upload_id
+    theirs = select(key[0], VariablesRow.wave, VariablesRow.content).order_by(*key)
+    theirs = theirs.where(key[0].in_(may_hold_variables(study_id)))
+    rows = db.connection().execute(theirs.execution_options(yield_per=500))
+    for person_id, own in groupby(rows, lambda row: row.person_id):
+        yield person_id, [(row.wave, row.content) for row in own]
+
+
+def stored(db: Db, study_id: int) -> dict[int, Layers]:
+    return dict(_each_person(db, study_id))
+
+
+def in_wave(layers: Layers, wave: int) -> Values:
+    applying = (values for own, values in layers if own in (EVERY_WAVE, wave))
+    return {name: value for values in applying for name, value in values.items()}
+
+
+def by_wave(layers: Layers, waves: int) -> dict[int, Values]:
+    """The values in each wave that has its own, and under `EVERY_WAVE` those of the others."""
+    own = {wave for wave, _ in layers} - {EVERY_WAVE}
+    others = set() if own >= set(range(1, waves + 1)) else {EVERY_WAVE}
+    return {wave: in_wave(layers, wave) for wave in sorted(own | others)}
+
+
+def for_session(rows: Mapping[int, Layers], session: SessionRow) -> Values:
+    return in_wave(rows.get(session.person_id, ()), session.wave)
 
 
 def values_by_name(db: Db, study_id: int) -> dict[str, Counter[Any]]:
-    """How often each value of each variable occurs."""
+    """How many people have each value of each variable, in any wave."""
+    waves = catalog.current(db, db.get_one(StudyRow, study_id)).recruiting.waves
     counts: dict[str, Counter[Any]] = defaultdict(Counter)
-    theirs = select(VariablesRow.content).join(PersonRow).where(PersonRow.study_id == study_id)
-    for content in db.connection().scalars(theirs):
-        for name, value in content.items():
+    for _, layers in _each_person(db, study_id):
+        for name, value in {p for own in by_wave(layers, waves).values() for p in own.items()}:
             if value is not None:
                 counts[name][value] += 1
     return counts
 
 
-def match(db: Db, study: StudyRow, ids: Iterable[str]) -> tuple[dict[str, int], list[str]]:
-    """The person for each known recruiter id or pseudonym, and who finished but is absent."""
-    known = people_with_data(db, study.id)
-    by_key = {
-        key: person.id for person in known for key in (person.lookup, person.pseudonym.casefold())
-    }
-    matched = {
-        given: person_id
-        for given in ids
-        if (person_id := by_key.get(lookup_of(study, given)) or by_key.get(given.casefold()))
-    }
-    finished = catalog.counted_sessions(study).where(SessionRow.status == "completed")
-    absent = set(db.scalars(finished.with_only_columns(SessionRow.person_id))) - {*matched.values()}
-    return matched, sorted(person.pseudonym for person in known if person.id in absent)
-
-
-def for_session(
-    rows: Mapping[tuple[int, int], VariablesRow], session: SessionRow
-) -> dict[str, Any]:
-    found = (rows.get((session.person_id, wave)) for wave in (EVERY_WAVE, session.wave))
-    return {name: value for row in found if row for name, value in row.content.items()}
+def uploads(db: Db, study_id: int) -> Sequence[UploadRow]:
+    theirs = select(UploadRow).where(UploadRow.study_id == study_id)
+    return db.scalars(theirs.order_by(UploadRow.id.desc())).all()
 
 
 def save(
@@ -69,44 +74,116 @@ def save(
     study_id: int,
     wave: int,
     kinds: Mapping[str, str],
-    by_person: Mapping[int, Mapping[str, Any]],
-) -> None:
-    """Add variables, or replace their values for these people. Others keep theirs."""
+    by_person: Mapping[int, Mapping[str, Value]],
+    name: str = "",
+    demographics: bool = False,
+) -> int:
+    """Store an upload, for those whose consent covers it. Returns how many they are.
+
+    None erases an earlier value, and a variable that a person's values lack stays as it is.
+    """
     study = catalog.lock_study(db, study_id)
-    # A column without values says nothing about its kind. It can only empty a stored one.
-    filled = {name for values in by_person.values() for name in values if values[name] is not None}
-    kinds = {
-        name: kind if name in filled else study.variables[name]
-        for name, kind in kinds.items()
-        if name in filled or name in study.variables
-    }
-    for name, kind in kinds.items():
-        if (study.variables.get(name, kind) == "number") != (kind == "number"):
-            was = "numbers" if study.variables[name] == "number" else "words"
-            raise InputError(f"“{name}” was saved before as {was}. Remove it first, or rename it.")
-    study.variables = study.variables | {
-        name: kind for name, kind in kinds.items() if study.variables.get(name) != "text"
-    }
-    if len(study.variables) > MAX_VARIABLES:
+    allowed = set(db.scalars(may_hold_variables(study_id, wave)))
+    kept = {person: values for person, values in by_person.items() if values and person in allowed}
+    given = set().union(*kept.values())
+    kinds = {variable: kind for variable, kind in kinds.items() if variable in given}
+    if not kinds:
+        return 0
+    if len(study.variables | kinds) > MAX_VARIABLES:
         raise InputError(f"A study can hold {MAX_VARIABLES} uploaded variables.")
-    rows = stored(db, study_id)
-    in_wave = select(SessionRow.person_id).where(
-        SessionRow.study_id == study_id, SessionRow.wave == wave
+    upload = UploadRow(
+        study_id=study_id, wave=wave, name=name, demographics=demographics, variables=list(kinds)
     )
-    erased = {*db.scalars(in_wave)} - {*db.scalars(in_wave.where(~SessionRow.erased))}
-    for person in people_with_data(db, study_id):
-        if person.id in by_person and person.id not in erased:
-            row = rows.get((person.id, wave)) or VariablesRow(
-                person_id=person.id, wave=wave, content={}
-            )
-            row.content = row.content | {name: by_person[person.id].get(name) for name in kinds}
-            db.add(row)
+    db.add(upload)
+    db.flush()
+    db.connection().execute(
+        insert(VariablesRow).values(upload_id=upload.id, wave=wave),
+        [{"person_id": person, "content": values} for person, values in kept.items()],
+    )
+    study.variables = study.variables | {v: k for v, k in kinds.items() if v not in study.variables}
+    set_kinds(db, study_id, kinds)
+    jobs.note_change(db, study_id)
+    return len(kept)
+
+
+def set_kinds(db: Db, study_id: int, kinds: Mapping[str, str]) -> None:
+    study = catalog.lock_study(db, study_id)
+    changed = {
+        name: kind for name, kind in kinds.items() if study.variables.get(name, kind) != kind
+    }
+    if not changed:
+        return
+    counts = values_by_name(db, study_id)
+    for name, kind in changed.items():
+        if lost := [value for value in counts[name] if as_kind(value, kind) is None]:
+            raise InputError(f"“{name}” cannot be numbers: it holds “{str(lost[0])[:40]}”.")
+
+    def converted(values: Values) -> Values:
+        return values | {n: as_kind(values[n], changed[n]) for n in changed if n in values}
+
+    _rewrite(db, study_id, changed, converted)
+    study.variables = study.variables | changed
+    set_shared(db, study_id, {})
     jobs.note_change(db, study_id)
 
 
-def remove(db: Db, study_id: int, name: str) -> None:
+def set_shared(db: Db, study_id: int, shared: Mapping[str, bool]) -> None:
+    """Say which variables a dataset for sharing holds. Text is never among them."""
     study = catalog.lock_study(db, study_id)
-    study.variables = {kept: kind for kept, kind in study.variables.items() if kept != name}
-    for row in stored(db, study_id).values():
-        row.content = {kept: value for kept, value in row.content.items() if kept != name}
+    study.shared_variables = [
+        name
+        for name, kind in study.variables.items()
+        if kind != "text" and shared.get(name, name in study.shared_variables)
+    ]
+
+
+def remove(db: Db, study_id: int, name: str) -> None:
+    catalog.lock_study(db, study_id)
+    _rewrite(db, study_id, {name}, lambda values: {n: v for n, v in values.items() if n != name})
+    for upload in uploads(db, study_id):
+        upload.variables = [kept for kept in upload.variables if kept != name]
+        if not upload.variables:
+            db.delete(upload)
+    _drop_unused(db, study_id)
+
+
+def take_back(db: Db, study_id: int, upload_id: int) -> None:
+    """Remove an upload's values. Those that it had replaced count again."""
+    _take_back(db, study_id, UploadRow.id == upload_id)
+
+
+def forget_demographics(db: Db, study_id: int, wave: int) -> None:
+    """Take back all that Prolific's files for this wave have said."""
+    _take_back(db, study_id, UploadRow.demographics & (UploadRow.wave == wave))
+
+
+def _take_back(db: Db, study_id: int, which: ColumnElement[bool]) -> None:
+    catalog.lock_study(db, study_id)
+    gone = delete(UploadRow).where(UploadRow.study_id == study_id, which)
+    if db.connection().execute(gone).rowcount:
+        _drop_unused(db, study_id)
+
+
+def _drop_unused(db: Db, study_id: int) -> None:
+    used = {name for upload in uploads(db, study_id) for name in upload.variables}
+    study = catalog.lock_study(db, study_id)
+    study.variables = {name: kind for name, kind in study.variables.items() if name in used}
+    set_shared(db, study_id, {})
     jobs.drop_reports(db, study_id)
+
+
+def _rewrite(
+    db: Db, study_id: int, names: Collection[str], change: Callable[[Values], Values]
+) -> None:
+    holding = [one.id for one in uploads(db, study_id) if any(n in names for n in one.variables)]
+    rows = select(VariablesRow.__table__).where(VariablesRow.upload_id.in_(holding))
+    changed = [
+        {"person": row.person_id, "upload": row.upload_id, "content": change(row.content)}
+        for row in db.connection().execute(rows)
+    ]
+    own = (
+        VariablesRow.person_id == bindparam("person"),
+        VariablesRow.upload_id == bindparam("upload"),
+    )
+    if changed:
+        db.connection().execute(update(VariablesRow).where(*own), changed)

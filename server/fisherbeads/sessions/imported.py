@@ -1,82 +1,99 @@
-"""A study made from another lab's file of trials."""
+"""Store a study that is made from files of trials.
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+It takes many short transactions, so that a running study's saves are not held up. Until the last,
+the study has a stand-in name and nobody can see it. So an import that is cut off leaves nothing
+that could be mistaken for the whole.
+"""
+
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
 
 from fisherbeads import catalog
-from fisherbeads.api.trial_files.reader import Visit, read_trials
 from fisherbeads.api.trial_files.rows import rows_of
-from fisherbeads.api.trial_files.waves import number_visits, suggested_waves
-from fisherbeads.db import audit
+from fisherbeads.db import audit, jobs
 from fisherbeads.db.engine import Database, Db
-from fisherbeads.db.tables import StudyRow
+from fisherbeads.db.tables import MemberRow, StudyRow
+from fisherbeads.db.tables.studies import IMPORTING
 from fisherbeads.errors import InputError
-from fisherbeads.people import identities
+from fisherbeads.people import identities, variables
+from fisherbeads.sessions.import_plan import ImportPlan, PlannedSession, size_of
 from fisherbeads.sessions.ready_made import add_answered
-from fisherbeads.studies.definition import Study
-from fisherbeads.studies.recruiting import Recruiting
-from fisherbeads.tasks.contract.modelled import modelled
-from fisherbeads.tasks.contract.step import Row, Step
+from fisherbeads.tasks.contract.step import Row
 
-# Short transactions, so that a running study's saves are not held up.
-_PEOPLE_PER_COMMIT = 10
-MOST_ROWS = 500_000
+_SESSIONS_PER_COMMIT, _TRIALS_PER_COMMIT = 10, 2_000
 
 
-def import_study(
-    database: Database,
-    slug: str,
-    task: str,
-    path: Path,
-    options: Mapping[str, Any],
-    user_id: int,
-    who: str,
-) -> str:
-    default, science = modelled(task)
-    visits = read_trials(default, path, options).visits
-    sizes = [len(visit.trials[science.answer_column]) for visit in visits]
-    if sum(sizes) > MOST_ROWS:
-        raise InputError(f"An import takes up to {MOST_ROWS:,} rows. `fisherbeads fit` takes more.")
-    step = science.step_like(visits[sizes.index(max(sizes))].trials)
-    found = list(zip(visits, number_visits(visits, suggested_waves(visits)), strict=True))
-    waves = max(wave for _, (wave, _) in found)
-    recruiting = Recruiting(recruiter="personal", waves=waves)
-    content = Study(title=f"Imported: {slug}", steps=[step], recruiting=recruiting)
+def store_import(
+    database: Database, plan: ImportPlan, slug: str, name: str, key: str, user_id: int, who: str
+) -> None:
+    """`name` names the files. `key` marks this import, so that a repeat of it can be told."""
     with database.write() as db:
-        study = catalog.add_study(db, slug, content, user_id)
-        study.state = "closed"
-        audit.log(db, study.id, who, "imported the study", f"{len(found)} sessions")
+        study = catalog.add_study(db, f"importing-{secrets.token_hex(8)}", plan.study)
+        study.state = IMPORTING
     try:
-        for start in range(0, len(found), _PEOPLE_PER_COMMIT):
-            with database.write() as db:
-                for visit, numbers in found[start : start + _PEOPLE_PER_COMMIT]:
-                    _add(db, study, step, visit, *numbers)
-    except Exception:
+        people = _add_sessions(database, study, plan)
         with database.write() as db:
-            catalog.delete_study(db, study.id)
-        raise
-    return study.slug
+            earlier = catalog.find_study(db, slug)
+            if earlier is None or earlier.import_key != key:
+                _add_variables(db, study, plan, people, name)
+                study = catalog.lock_study(db, study.id)
+                study.slug, study.state = catalog.free_slug(db, slug), "closed"
+                study.import_key = key
+                db.add(MemberRow(study_id=study.id, user_id=user_id))
+                audit.log(db, study.id, who, "imported the study", f"{len(plan.sessions)} sessions")
+    finally:
+        with database.write() as db:
+            catalog.discard_import(db, study.id)
 
 
-def _add(db: Db, study: StudyRow, step: Step, visit: Visit, wave: int, attempt: int) -> None:
-    participant = str(visit.identity["participant"])
-    rows = rows_of(visit.trials, step.file_columns)
-    lookup = identities.lookup_of(study, participant)
+def _add_sessions(database: Database, study: StudyRow, plan: ImportPlan) -> dict[str, int]:
+    people = {}
+    for batch in _batches(plan.sessions):
+        # Outside the transaction, which gives other writers their turn.
+        rows = [
+            {
+                name: rows_of(visit.trials, plan.study.parts[name].file_columns)
+                for name, visit in session.steps.items()
+            }
+            for session in batch
+        ]
+        with database.write() as db:
+            if db.get(StudyRow, study.id) is None:
+                raise InputError("The import was held up for too long. Please try again.")
+            # This also tells the worker that the import is still going on.
+            jobs.note_change(db, study.id)
+            for session, own in zip(batch, rows, strict=True):
+                people[session.participant] = _add(db, study, session, own)
+    return people
+
+
+def _batches(sessions: Sequence[PlannedSession]) -> Iterator[Sequence[PlannedSession]]:
+    largest = max(sum(map(size_of, session.steps.values())) for session in sessions)
+    size = max(min(_SESSIONS_PER_COMMIT, _TRIALS_PER_COMMIT // largest), 1)
+    return (sessions[start : start + size] for start in range(0, len(sessions), size))
+
+
+def _add(db: Db, study: StudyRow, session: PlannedSession, rows: Mapping[str, list[Row]]) -> int:
+    lookup = identities.lookup_of(study, session.participant)
     person = identities.find_person(db, study, lookup) or identities.add_person(db, study, lookup)
-    identities.remember(db, study, lookup, participant)
+    identities.remember(db, study, lookup, session.participant)
     # The rows say what was shown. One more planned trial marks a task as unfinished.
-    plan: list[Row] = [{}] * (len(rows) + (not visit.finished))
+    plan: dict[str, list[Row]] = {
+        name: [{}] * (len(rows[name]) + (not visit.finished))
+        for name, visit in session.steps.items()
+    }
+    answers = {name: dict(enumerate(own)) for name, own in rows.items()}
+    origin = {"kind": "real", "source": "import", "seed": 0, "step_order": " ".join(plan)}
     add_answered(
-        db,
-        study,
-        person,
-        {step.name: plan},
-        {step.name: dict(enumerate(rows))},
-        kind="real",
-        source="import",
-        wave=wave,
-        attempt=attempt,
-        seed=0,
-        step_order=step.name,
+        db, study, person, plan, answers, wave=session.wave, attempt=session.attempt, **origin
     )
+    return person.id
+
+
+def _add_variables(
+    db: Db, study: StudyRow, plan: ImportPlan, people: Mapping[str, int], name: str
+) -> None:
+    kinds = {constant.name: constant.kind for constant in plan.constants}
+    for wave, values in sorted(plan.values.items()):
+        by_person = {people[participant]: own for participant, own in values.items()}
+        variables.save(db, study.id, wave, kinds, by_person, name)

@@ -33,6 +33,9 @@ def gaps(study: Study, public_url: str | None) -> list[Gap]:
         Gap(f"Under “{in_words(study, path)}”: {advice}.", True, _section_of(path))
         for path, advice in slips(study).items()
     ]
+    if study.imported:
+        advice = "The study was imported. To collect data, make a new study as a copy of it."
+        found.append(Gap(advice, True, "steps"))
     public = urlsplit(public_url or "").hostname not in (None, "localhost", "127.0.0.1", "::1")
     if not study.consent:
         found.append(Gap("Write the consent text.", True, "text/basics"))

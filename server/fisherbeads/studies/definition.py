@@ -50,6 +50,8 @@ def _is_for(step: Step, condition: str | None) -> bool:
 
 class Study(Settings):
     format: Literal[1] = 1
+    # Made from files of trials. A setting that was left at its default is then not known.
+    imported: bool = False
     title: Line = Field(min_length=1, title="Title", description="Participants see this.")
     contact: Line = Field("", title="Contact", description="Whom participants can write to.")
     consent: Paragraphs = Field(

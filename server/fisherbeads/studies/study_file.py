@@ -11,6 +11,7 @@ from fisherbeads.errors import InputError, field_messages
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.identity import WORKED_OUT
 from fisherbeads.tasks.contract.settings import Path
+from fisherbeads.tasks.contract.step import Settings
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 20
@@ -22,6 +23,11 @@ _PROSE = {
     *("wording", "rating_wording", "text", "options"),
 }
 _HASHED_TAIL = re.compile(r"[ \t]+#[^\s#].*?(?=\s+#\s|\s*$)", re.MULTILINE)
+_IMPORTED = """\
+# These trials were imported. Timings, wording and all else that is left out here are not known.
+# Trials and scale are the nearest that Fisherbeads can show to those of the person with the most.
+# The table of trials says exactly what each person met.
+"""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -36,13 +42,31 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def dump(study: Study) -> str:
-    return yaml.dump(
-        study.model_dump(mode="json", exclude={"steps": {"__all__": WORKED_OUT}}),
-        Dumper=_Dumper,
-        sort_keys=False,
-        allow_unicode=True,
-        width=100,
+    if study.imported:
+        steps = [
+            {"task": s.task, "name": s.name} | _stated(s, type(s).model_validate({}))
+            for s in study.steps
+        ]
+        blank = Study(title=study.title, steps=study.steps)
+        heading, settings = (
+            _IMPORTED,
+            {"title": study.title} | _stated(study, blank) | {"steps": steps},
+        )
+    else:
+        left_out: Any = {"imported": True, "steps": {"__all__": WORKED_OUT}}
+        heading, settings = "", study.model_dump(mode="json", exclude=left_out)
+    return heading + yaml.dump(
+        settings, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100
     )
+
+
+def _stated(settings: Settings, defaults: Settings) -> dict[str, Any]:
+    own = settings.model_dump(mode="json", exclude_defaults=True, exclude=set(WORKED_OUT))
+    return {
+        name: value
+        for name, value in own.items()
+        if getattr(settings, name) != getattr(defaults, name)
+    }
 
 
 def load(source: str | bytes) -> Study:

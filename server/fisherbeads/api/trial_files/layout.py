@@ -208,4 +208,5 @@ def names_in_file(columns: Sequence[Column], options: Mapping[str, Any]) -> list
 def filled(cells: pd.Series) -> NDArray[np.bool_]:
     codes, found = pd.factorize(cells)
     there = [not (isinstance(cell, str) and is_missing(cell)) for cell in found.tolist()]
-    return np.array([*there, False]).take(codes)
+    has_value: NDArray[np.bool_] = np.array([*there, False])[codes]
+    return has_value

@@ -69,7 +69,7 @@ class ReadOptions(Settings):
 
 _LENGTH = Option("sequence_length", "Sequence length", "For a file without a column of sequences.")
 _UNIT = Option("rt_unit", "Unit of response times", "ms or s. Milliseconds, if not given.")
-_UNITS = {"ms": "Milliseconds", "s": "Seconds"}
+UNITS = {"ms": "Milliseconds", "s": "Seconds"}
 
 
 @cache
@@ -93,7 +93,7 @@ def options_for(columns: tuple[Column, ...]) -> type[ReadOptions]:
         if column.kind == "sequence":
             add(_LENGTH, int | None, None, ge=1, le=10**6)
         if column.kind == "time":
-            add(_UNIT, Literal["ms", "s"] | None, None, json_schema_extra={"labels": _UNITS})
+            add(_UNIT, Literal["ms", "s"] | None, None)
     return create_model("ReadOptions", __base__=ReadOptions, **fields)
 
 

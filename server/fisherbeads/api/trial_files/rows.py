@@ -14,6 +14,10 @@ def rows_of(trials: Trials, columns: Sequence[Column]) -> list[Row]:
     for column in columns:
         if column.name in table and column.kind == "mark":
             table[column.name] = table[column.name] == 1
+        elif column.name in table and column.levels and column.option == "answer_column":
+            table[column.name] = table[column.name].map(
+                {one.code: one.name for one in column.levels}
+            )
         elif column.name in table and column.is_whole:
             table[column.name] = table[column.name].astype(int)
     rows: list[Row] = table.astype(object).where(table.notna(), None).to_dict("records")

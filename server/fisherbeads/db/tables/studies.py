@@ -7,6 +7,9 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from fisherbeads.db.tables.base import FRESH_IDS, Base, now, part_of
 
+# The state of a study that an import has not yet filled. Nobody can see it.
+IMPORTING = "importing"
+
 
 class StudyRow(Base):
     __tablename__ = "studies"
@@ -21,6 +24,10 @@ class StudyRow(Base):
     salt: Mapped[str]
     # Uploaded variables: "number", "group" or "text", by name.
     variables: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # Those of them that a dataset for sharing holds.
+    shared_variables: Mapped[list[Any]] = mapped_column(default=list)
+    # Marks the import that made the study, so that a repeat of it makes no second one.
+    import_key: Mapped[str | None]
     # Rises whenever the input of a group result changes.
     revision: Mapped[int] = mapped_column(default=0)
     revised_at: Mapped[datetime] = mapped_column(default=now)

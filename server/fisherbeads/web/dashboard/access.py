@@ -27,7 +27,7 @@ from fisherbeads.web.templating import render
 
 LOGIN_COOKIE = "fisherbeads_login"
 _NOTICE_COOKIE = "fisherbeads_notice"
-_MAX_FIELDS = 60_000
+_MAX_FIELDS, _MAX_FILES = 60_000, 10_000
 
 
 def set_cookie(
@@ -44,7 +44,9 @@ async def read_form(request: Request) -> FormData:
         return FormData()
     if request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
         raise HTTPException(403, "This form was sent from another site.")
-    return await request.form(max_files=1, max_fields=_MAX_FIELDS, max_part_size=MAX_UPLOAD)
+    return await request.form(
+        max_files=_MAX_FILES, max_fields=_MAX_FIELDS, max_part_size=MAX_UPLOAD
+    )
 
 
 def text_of(form: FormData, name: str) -> str:

@@ -3,20 +3,14 @@
 The functions here run in that other process, so they import the heavy libraries themselves.
 """
 
-import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-from anyio import to_thread
 
 from fisherbeads.db.engine import Database, database_url
 from fisherbeads.db.tables import StudyRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.processes import run_apart as run_apart
-from fisherbeads.recruiters.upload import Upload
 from fisherbeads.results.current import current_results
 from fisherbeads.settings import SCRATCH_PREFIX, ServerSettings
 from fisherbeads.web.dashboard.access import Visit
@@ -25,14 +19,6 @@ from fisherbeads.web.dashboard.access import Visit
 def scratch_folder(visit: Visit) -> TemporaryDirectory[str]:
     """Inside the data folder, which is private."""
     return TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=visit.services.settings.data_dir.resolve())
-
-
-@asynccontextmanager
-async def uploaded_file(visit: Visit) -> AsyncIterator[Path]:
-    with scratch_folder(visit) as folder, (path := Path(folder, "upload")).open("wb") as file:
-        await to_thread.run_sync(shutil.copyfileobj, visit.file().file, file)
-        file.flush()
-        yield path
 
 
 def write_download(
@@ -45,16 +31,3 @@ def write_download(
         current_results(database, study_id) as db,
     ):
         return write_named(Dataset(db, db.get_one(StudyRow, study_id), selection), name, folder)
-
-
-def read_people_table(path: Path, id_column: str) -> Upload:
-    from fisherbeads.recruiters.upload_reader import read_upload
-
-    return read_upload(path, id_column)
-
-
-def import_trials(settings: ServerSettings, *arguments: Any) -> str:
-    from fisherbeads.sessions.imported import import_study
-
-    with closing(Database(database_url(settings))) as database:
-        return import_study(database, *arguments)

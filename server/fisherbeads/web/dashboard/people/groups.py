@@ -1,106 +1,129 @@
-"""Upload groups, covariates or Prolific's demographics, and see what matches before saving."""
+"""Upload groups, covariates or Prolific's demographics, and see each change before saving it."""
 
-from collections import Counter
+from pathlib import Path
 
 from anyio import to_thread
 from fastapi import APIRouter, Response
-from pydantic import TypeAdapter, ValidationError
 
+from fisherbeads.db import audit
+from fisherbeads.db.engine import Database
 from fisherbeads.errors import InputError
+from fisherbeads.files.variables import KINDS, Kind
 from fisherbeads.people import variables
-from fisherbeads.recruiters import submissions
-from fisherbeads.recruiters.upload import Upload
-from fisherbeads.web.dashboard import apart
+from fisherbeads.people.upload_records import Choices, Preview, Summary
 from fisherbeads.web.dashboard.access import Member, StudyVisit
-from fisherbeads.web.dashboard.people.review import review_page
+from fisherbeads.web.dashboard.uploads import chosen_files, go_on, ticks, with_database_apart
 
 router = APIRouter(prefix="/groups")
-_UPLOAD = TypeAdapter(Upload)
+_LABELS = {
+    "id_column": "Column of ids",
+    "sheet": "Sheet",
+    "encoding": "Text encoding",
+    "wave": "Applies to",
+}
 
 
 @router.get("")
-def list_variables(visit: Member) -> Response:
-    return _page(visit)
+async def list_variables(visit: Member) -> Response:
+    kinds = visit.study.variables
+    found = await with_database_apart(visit, _summaries, visit.study.id, kinds) if kinds else {}
+    return await to_thread.run_sync(_listing, visit, found)
 
 
-def _page(visit: StudyVisit, problem: str | None = None) -> Response:
+def _summaries(database: Database, study_id: int, kinds: dict[str, str]) -> dict[str, Summary]:
+    with database.read() as db:
+        counts = variables.values_by_name(db, study_id)
+    return {name: Summary.of(kind, counts[name]) for name, kind in kinds.items()}
+
+
+def _listing(visit: StudyVisit, summaries: dict[str, Summary]) -> Response:
     with visit.database.read() as db:
-        values = variables.values_by_name(db, visit.study.id)
-    return visit.page("groups", 400 if problem else 200, values=values, problem=problem)
+        uploads = variables.uploads(db, visit.study.id)
+        return visit.page("groups", summaries=summaries, uploads=uploads, kinds=KINDS)
 
 
 @router.post("/check")
 async def check_upload(visit: Member) -> Response:
+    """The button Save sends the fingerprint of what the page showed."""
+    choices, agreed_to = _choices(visit), visit.text("save")
     try:
-        async with apart.uploaded_file(visit) as path:
-            upload = await apart.run_apart(apart.read_people_table, path, visit.text("id_column"))
-        return await to_thread.run_sync(_preview, visit, upload)
+        async with chosen_files(visit) as paths:
+            asked = visit.study.id, paths[0], choices, agreed_to, visit.user.email
+            preview = await with_database_apart(visit, _upload, *asked)
     except InputError as error:
-        return await to_thread.run_sync(_refuse, visit, str(error))
+        preview = Preview(error)
+    if preview.saved:
+        there = f"review?wave={preview.wave}" if preview.submissions else "groups"
+        return go_on(visit, f"{visit.home}/{there}", f"Saved, with {preview.matched:,} matched.")
+    problem = preview.problem and preview.problem.worded(lambda name: f"“{_LABELS[name]}”")
+    if agreed_to and not problem:
+        problem = "Not saved: it would now change something else. Look again, then save."
+    context = {"preview": preview, "choices": choices, "kinds": KINDS, "problem": problem}
+    status = 400 if problem else 200
+    return await to_thread.run_sync(lambda: visit.page("groups_check", status, **context))
 
 
-def _refuse(visit: StudyVisit, problem: str) -> Response:
-    if visit.text("for_review"):
-        return review_page(visit, visit.number("wave", 1), problem=problem)
-    return _page(visit, problem)
+def _upload(
+    database: Database, study_id: int, path: Path, choices: Choices, agreed_to: str, who: str
+) -> Preview:
+    from fisherbeads.recruiters.upload import upload_table
+
+    return upload_table(database, study_id, path, choices, agreed_to, who)
 
 
-def _preview(visit: StudyVisit, upload: Upload) -> Response:
-    if visit.text("for_review") and not upload.submissions:
-        raise InputError(
-            "This file lists no submissions, so it is not Prolific's demographics file. "
-            "Other tables go on the Groups page."
-        )
-    with visit.database.read() as db:
-        matched, absent = variables.match(db, visit.study, upload.people)
-    return visit.page(
-        "groups_check",
-        upload=upload,
-        # The table travels in the page, so that nothing is stored before the researcher agrees.
-        packed=_UPLOAD.dump_json(upload).decode(),
-        wave=_wave(visit, upload),
-        matched=matched,
-        unmatched=[given for given in upload.people if given not in matched],
-        absent=absent,
-        revoked=[found.participant_id for found in upload.submissions if found.consent_revoked],
-        values={
-            name: Counter(
-                value for given in matched if (value := upload.people[given][name]) is not None
-            )
-            for name in upload.kinds
-        },
+def _choices(visit: StudyVisit) -> Choices:
+    kinds, keep, share = ticks(visit)
+    return Choices(
+        wave=visit.number("wave", variables.EVERY_WAVE, visit.content.recruiting.waves),
+        id_column=visit.text("id_column"),
+        sheet=visit.text("sheet"),
+        encoding=visit.text("encoding") or "utf-8",
+        event=visit.text("event"),
+        blanks_erase=bool(visit.text("blanks_erase")),
+        only_demographics=bool(visit.text("for_review")),
+        kinds=kinds,
+        keep=keep,
+        share=share,
     )
 
 
-def _wave(visit: StudyVisit, upload: Upload) -> int:
-    wave = visit.number("wave", variables.EVERY_WAVE, visit.content.recruiting.waves)
-    if upload.submissions and not wave and visit.content.recruiting.waves > 1:
-        raise InputError("A demographics file belongs to one wave. Choose which.")
-    return wave
+@router.post("/change")
+async def change_variables(visit: Member) -> Response:
+    """Only what was changed on the page is saved, so that a colleague's change stays."""
+    kinds, _, share = ticks(visit)
+    was_shared = visit.texts("was_shared")
+    share = {name: ticked for name, ticked in share.items() if ticked != (name in was_shared)}
+    await with_database_apart(visit, _change, visit.study.id, kinds, share, visit.user.email)
+    return visit.go(f"{visit.home}/groups", "Saved.")
 
 
-@router.post("/save")
-def save_upload(visit: Member) -> Response:
-    try:
-        upload = _UPLOAD.validate_json(visit.text("upload"))
-    except ValidationError as error:
-        raise InputError("The table was damaged on its way. Please upload it again.") from error
-    wave = _wave(visit, upload)
-    kinds = {name: kind for name, kind in upload.kinds.items() if name in visit.texts("keep")}
-    with visit.database.write() as db:
-        matched, _ = variables.match(db, visit.study, upload.people)
-        by_person = {person_id: upload.people[given] for given, person_id in matched.items()}
-        variables.save(db, visit.study.id, wave, kinds, by_person)
-        if upload.submissions:
-            submissions.store(db, visit.study.id, wave or 1, upload.submissions)
-        visit.log(db, "uploaded a table", ", ".join(kinds))
-    there = f"review?wave={wave or 1}" if upload.submissions else "groups"
-    return visit.go(f"{visit.home}/{there}", f"Saved, with {len(matched):,} matched.")
+def _change(
+    database: Database, study_id: int, kinds: dict[str, Kind], share: dict[str, bool], who: str
+) -> None:
+    with database.write() as db:
+        variables.set_kinds(db, study_id, kinds)
+        variables.set_shared(db, study_id, share)
+        changes = [f"{name}: {KINDS[kind].lower()}" for name, kind in kinds.items()]
+        changes += [f"{name}: {'shared' if on else 'not shared'}" for name, on in share.items()]
+        if changes:
+            audit.log(db, study_id, who, "changed uploaded variables", "; ".join(changes))
 
 
 @router.post("/remove")
-def remove_variable(visit: Member) -> Response:
-    with visit.database.write() as db:
-        variables.remove(db, visit.study.id, visit.text("name"))
-        visit.log(db, "removed a variable", visit.text("name")[:200])
+async def remove_variable(visit: Member) -> Response:
+    await with_database_apart(visit, _remove, visit.study.id, visit.text("name"), visit.user.email)
     return visit.go(f"{visit.home}/groups", "Removed.")
+
+
+def _remove(database: Database, study_id: int, name: str, who: str) -> None:
+    with database.write() as db:
+        variables.remove(db, study_id, name)
+        audit.log(db, study_id, who, "removed a variable", name[:200])
+
+
+@router.post("/take-back")
+def take_back_upload(visit: Member) -> Response:
+    with visit.database.write() as db:
+        variables.take_back(db, visit.study.id, visit.number("upload"))
+        visit.log(db, "took back an uploaded table")
+    return visit.go(f"{visit.home}/groups", "Taken back. The values that it replaced count again.")

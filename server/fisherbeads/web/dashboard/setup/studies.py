@@ -60,7 +60,7 @@ def _starting_point(db: Db, visit: Visit) -> Study:
     elif original := own_studies.study_of(db, visit.user, visit.text("copy")):
         content = catalog.current(db, original)
         recruiting = content.recruiting.for_another_study().model_copy(update={"waves": 1})
-        content = content.revised(recruiting=recruiting)
+        content = content.revised(recruiting=recruiting, imported=False)
     else:
         raise InputError("Choose what to start from.")
     return content.revised(title=visit.text("title")[:2_000] or content.title)

@@ -1,17 +1,13 @@
-"""Read an uploaded table of people, and recognise Prolific's demographics file."""
-
-from pathlib import Path
+"""Recognise Prolific's demographics file, and take the submissions out of it."""
 
 import pandas as pd
 
-from fisherbeads.files.people import ID_NAMES, find_ids, people_of, read_cells
 from fisherbeads.files.tables import column_key
 from fisherbeads.recruiters.prolific_api import Submission
 from fisherbeads.recruiters.submissions import liveliness
-from fisherbeads.recruiters.upload import Upload
 
 # Prolific's own bookkeeping, some of which would identify people in a download.
-_BOOKKEEPING = (
+BOOKKEEPING = (
     *("Submission id", "Status", "Completion code", "Custom study tncs accepted at"),
     *("Started at", "Completed at", "Reviewed at", "Archived at"),
 )
@@ -20,18 +16,6 @@ _STATUSES = (
     *("rejected", "reserved", "returned", "screenedout", "timedout"),
 )
 _REVOKED, _EXPIRED = "CONSENT_REVOKED", "DATA_EXPIRED"
-
-
-def read_upload(path: Path, id_column: str = "") -> Upload:
-    table = read_cells(
-        path, [*([id_column] if id_column else ID_NAMES), *_BOOKKEEPING], "", "utf-8"
-    )
-    table, submissions = split_demographics(table, find_ids(table, id_column))
-    people = people_of(table, id_column, {})
-    content = people.values.astype(object)
-    records = content.where(content.notna(), None).to_dict("records") or [{}] * len(people.keys)
-    by_id = dict(zip(people.keys["participant"], records, strict=True))
-    return Upload(people.id_column, people.kinds, by_id, submissions, people.notes)
 
 
 def split_demographics(table: pd.DataFrame, ids: str) -> tuple[pd.DataFrame, list[Submission]]:
@@ -52,7 +36,7 @@ def split_demographics(table: pd.DataFrame, ids: str) -> tuple[pd.DataFrame, lis
         for row, person, submission, status, code, gone in zip(table.index, *facts, strict=True)
         if person
     }
-    bookkeeping = set(map(column_key, _BOOKKEEPING)) - {column_key(ids)}
+    bookkeeping = set(map(column_key, BOOKKEEPING)) - {column_key(ids)}
     kept = [name for name in table if column_key(name) not in bookkeeping]
     by_liveliness = table.loc[sorted(listed, key=lambda row: liveliness(listed[row])), kept]
     return by_liveliness.drop_duplicates(ids, keep="last").sort_index(), list(listed.values())
