@@ -1,9 +1,9 @@
 """Simulated people who take part over HTTP, and retry as a browser does."""
 
 import secrets
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from random import Random
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -11,38 +11,32 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 
 from fisherbeads.errors import InputError
+from fisherbeads.retries import with_retries
 from fisherbeads.tasks.contract.step import Row
 from fisherbeads.tasks.registry import TASKS
 
-PATIENCE_S = 120
+_PAUSES_S = (0.1, 0.2, 0.4, 0.8, 1.6, *[3] * 40)  # about two minutes in all
 _AT_ONCE = 20
 _DEVICE = {"kind": "desktop", "width": 1440, "height": 900, "refresh_hz": 60}
 
 
 class Bot:
-    def __init__(self, client: httpx2.Client, patience_s: float = PATIENCE_S) -> None:
-        self._client, self._patience_s = client, patience_s
+    def __init__(self, client: httpx2.Client, pauses_s: Sequence[float] = _PAUSES_S) -> None:
+        self._client, self._pauses_s = client, pauses_s
         self._headers: dict[str, str] = {}
 
     def post(self, path: str, body: Any = None) -> Any:
         return self.call("POST", path, body or {})
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
-        deadline, pause = time.monotonic() + self._patience_s, 0.1
-        while True:
-            try:
-                reply = self._client.request(method, path, json=body, headers=self._headers)
-                if reply.is_success:
-                    return reply.json()
-                problem = f"The server answered {reply.status_code}: {_detail(reply)}"
-                if reply.status_code != 429 and not reply.is_server_error:
-                    raise InputError(problem)
-            except httpx2.TransportError as error:
-                problem = f"The server cannot be reached: {error}"
-            if time.monotonic() > deadline:
-                raise InputError(problem)
-            time.sleep(pause)
-            pause = min(pause * 2, 3)
+        send = partial(self._client.request, method, path, json=body, headers=self._headers)
+        try:
+            reply = with_retries(send, self._pauses_s, safe_to_repeat=True)
+        except httpx2.TransportError as error:
+            raise InputError(f"The server cannot be reached: {error}") from error
+        if not reply.is_success:
+            raise InputError(f"The server answered {reply.status_code}: {_detail(reply)}")
+        return reply.json()
 
     def begin(self, path: str, parameters: dict[str, str]) -> Any:
         """Arrive and consent. Returns all that a browser is told."""
@@ -90,7 +84,7 @@ def send_bots(link: str, people: int, seed: int) -> Iterator[str | None]:
 
     with httpx2.Client(base_url=f"{url.scheme}://{url.netloc}", timeout=30) as client:
         # A mistyped address should fail at once, and not after every bot's patience.
-        Bot(client, patience_s=10).call("GET", "/healthz")
+        Bot(client, _PAUSES_S[:7]).call("GET", "/healthz")
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             yield from pool.map(one, range(people))
 

@@ -13,7 +13,7 @@ export function improveForms() {
 async function copy({ target: button }) {
   if (!(button instanceof HTMLElement && "copy" in button.dataset)) return;
   const field = button.previousElementSibling;
-  if (!(field instanceof HTMLInputElement)) return;
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
   field.select();
   // A page on plain http has no clipboard, but the text is selected.
   await navigator.clipboard?.writeText(field.value);

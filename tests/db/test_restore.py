@@ -19,6 +19,7 @@ from fisherbeads.recruiters.prolific_api import Submission
 from fisherbeads.web.app import create_app
 from tests.support.lab import SHORT_BEADS, Lab, Person, Researcher, prolific_ids, upload_table
 from tests.support.processes import environment
+from tests.support.review import Reviewer
 
 HOME = "/dashboard/studies/study"
 
@@ -186,3 +187,16 @@ def test_a_bad_backup_does_not_move_a_damaged_database(lab, restore, tmp_path):
     (tmp_path / "backup.db").write_text("not a backup")
     assert "not a whole" in restore(tmp_path / "backup.db", status=1)
     assert lab.database.file.read_bytes().startswith(b"not a database")
+
+
+def test_a_bonus_that_was_paid_since_the_backup_is_not_owed_again(
+    prolific, lab, person, researcher, restore, tmp_path
+):
+    lab.add_study(preset="beads-costly")
+    person(1).complete(), prolific.submit(1)
+    back_up(lab.database, tmp_path / "backup.db")
+    reviewer = Reviewer(lab, researcher)
+    reviewer.pay(reviewer.quote())
+    assert prolific.bonuses_paid()
+    restore(tmp_path / "backup.db")
+    assert reviewer.bonuses() == {"unknown": [1]}

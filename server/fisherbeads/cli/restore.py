@@ -13,6 +13,7 @@ from fisherbeads.db.migrate import migrate, opening
 from fisherbeads.db.tables import now
 from fisherbeads.errors import InputError
 from fisherbeads.people import erasure_record, personal_links
+from fisherbeads.recruiters import bonuses
 from fisherbeads.settings import from_environment
 
 
@@ -23,6 +24,7 @@ def command(file: Path, replace: bool) -> None:
     """Load a backup into the configured database, SQLite or PostgreSQL. Stop the server first.
 
     Erasures and withdrawals since the backup are applied again. Logins and API tokens end.
+    Unpaid bonuses count as unknown, until they are checked on Review and pay.
     """
     settings = from_environment()
     folder = settings.data_dir
@@ -73,4 +75,5 @@ def _bring_up_to_date(replaced: Db, restored: Db, folder: Path) -> int:
     after_restore.end_credentials(restored)
     people = erasure_record.apply(restored, erasure_record.load(folder))
     personal_links.keep_changes(replaced, restored)
+    bonuses.doubt_after_restore(restored)
     return people

@@ -7,9 +7,9 @@ from sqlalchemy import delete, update
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import Base, IdentityRow, SessionRow, TabRow, VariablesRow, now
-from fisherbeads.db.tables.submissions import AWAITING, SETTLED
 from fisherbeads.people import consent
-from fisherbeads.people.history import History, lock_history
+from fisherbeads.people.history import History, histories, lock_history
+from fisherbeads.people.unpaid import unpaid_submissions
 
 # Found from the tables themselves, so that a new one cannot be forgotten.
 _SESSION_DATA = [
@@ -68,7 +68,7 @@ def forget_unneeded(db: Db, history: History) -> None:
     if db.connection().execute(values).rowcount:
         jobs.note_change(db, person.study_id)
 
-    unpaid = _unpaid(history)
+    unpaid = unpaid_submissions(db, history)
     needed = unpaid | {session.submission for session in holding}
     if holding:
         # Those with no session here tell the researcher who was paid before.
@@ -82,12 +82,8 @@ def forget_unneeded(db: Db, history: History) -> None:
         db.execute(delete(IdentityRow).where(*ids))
 
 
-def _unpaid(history: History) -> set[str | None]:
-    """The submissions that a researcher has still to pay or to decide on."""
-    unpaid: set[str | None] = {row.lookup for row in history.submissions if row.status == AWAITING}
-    for session in history.sessions:
-        if session.finished and session.source == "prolific" and session.kind == "real":
-            listed = history.submission_of(session)
-            if listed is None or listed.status not in SETTLED:
-                unpaid.add(listed.lookup if listed else session.submission)
-    return unpaid
+def forget_unneeded_of(db: Db, study_id: int, lookups: Collection[str]) -> None:
+    """For these people, after a change to their pay."""
+    for history in histories(db, study_id, lookups):
+        if history.has_empty_session:
+            forget_unneeded(db, history)

@@ -18,6 +18,11 @@ class History:
     sessions: list[SessionRow]  # by wave and attempt
     submissions: list[SubmissionRow]
 
+    @property
+    def has_empty_session(self) -> bool:
+        """Whether a session was erased, or never had consent. Only then can an id be unneeded."""
+        return not all(session.consented_at and not session.erased for session in self.sessions)
+
     def submission_of(self, session: SessionRow) -> SubmissionRow | None:
         """The listed submission that a session was done under."""
         if session.submission:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from fisherbeads.files.tables import column_key
-from fisherbeads.recruiters.prolific_api import Submission
+from fisherbeads.recruiters.prolific_api import Submission, utc_time
 from fisherbeads.recruiters.submissions import liveliness
 
 # Prolific's own bookkeeping, some of which would identify people in a download.
@@ -30,10 +30,13 @@ def split_demographics(table: pd.DataFrame, ids: str) -> tuple[pd.DataFrame, lis
     ):
         return table, []
     codes = columns.get("completioncode", [""] * len(table))
-    facts = table[ids], columns["submissionid"], columns["status"], codes, revoked
+    ends = map(utc_time, columns.get("completedat", [""] * len(table)))
+    facts = table[ids], columns["submissionid"], columns["status"], codes, revoked, ends
     listed = {
-        row: Submission(person, submission, status, code or None, None, bool(gone))
-        for row, person, submission, status, code, gone in zip(table.index, *facts, strict=True)
+        row: Submission(person, submission, status, code or None, None, bool(gone), end)
+        for row, person, submission, status, code, gone, end in zip(
+            table.index, *facts, strict=True
+        )
         if person
     }
     bookkeeping = set(map(column_key, BOOKKEEPING)) - {column_key(ids)}

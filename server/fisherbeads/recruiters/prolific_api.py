@@ -50,6 +50,7 @@ class Project:
     title: str
     workspace_id: str
     workspace_title: str
+    currency: str
 
 
 class ProlificError(InputError):
@@ -94,9 +95,6 @@ class Prolific:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._client.close()
 
     def submissions(self, study_id: str) -> list[Submission]:
@@ -150,19 +148,17 @@ class Prolific:
             cost = self._get(self._url("studies", study_id, "cost"))
             return str(cost["rewards"]["rewards"]["currency"])
 
-    def workspace_currency(self, workspace_id: str) -> str:
-        with _expecting("a workspace's balance"):
-            return str(self._get(self._url("workspaces", workspace_id, "balance"))["currency_code"])
-
     def projects(self) -> list[Project]:
+        found = []
         with _expecting("a list of projects"):
-            return [
-                Project(project["id"], project["title"], workspace["id"], workspace["title"])
-                for workspace in self._pages(f"{self._url('workspaces')}?limit=200")
-                for project in self._pages(
-                    f"{self._url('workspaces', workspace['id'], 'projects')}?limit=200"
-                )
-            ]
+            for workspace in self._pages(f"{self._url('workspaces')}?limit=200"):
+                home = self._url("workspaces", workspace["id"])
+                currency = self._get(f"{home}balance/")["currency_code"]
+                found += [
+                    Project(one["id"], one["title"], workspace["id"], workspace["title"], currency)
+                    for one in self._pages(f"{home}projects/?limit=200")
+                ]
+        return found
 
     def has_study(self, study_id: str) -> bool:
         return self._find("studies", study_id) is not None

@@ -10,6 +10,7 @@ from fisherbeads.db.tables.accounts import (
 )
 from fisherbeads.db.tables.base import Base, now
 from fisherbeads.db.tables.jobs import JobRow
+from fisherbeads.db.tables.payments import ApprovalRow, BonusRow, ProlificDraftRow
 from fisherbeads.db.tables.people import IdentityRow, PersonRow
 from fisherbeads.db.tables.reports import FigureRow, ReportRow
 from fisherbeads.db.tables.results import DecisionRow, FitRow, FlagRow, PooledRow, ResultRow
@@ -19,8 +20,10 @@ from fisherbeads.db.tables.submissions import SubmissionRow
 from fisherbeads.db.tables.variables import VariablesRow
 
 __all__ = [
+    "ApprovalRow",
     "AuditRow",
     "Base",
+    "BonusRow",
     "BrowserErrorRow",
     "DecisionRow",
     "FigureRow",
@@ -35,6 +38,7 @@ __all__ = [
     "PersonRow",
     "PlanRow",
     "PooledRow",
+    "ProlificDraftRow",
     "ReportRow",
     "ResultRow",
     "SessionRow",

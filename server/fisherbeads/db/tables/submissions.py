@@ -7,10 +7,12 @@ from sqlalchemy.orm import Mapped, mapped_column
 from fisherbeads.db.tables.base import Base, part_of
 
 AWAITING, RETURNED, REJECTED = "AWAITING REVIEW", "RETURNED", "REJECTED"
+TIMED_OUT, SCREENED_OUT, PROCESSING = "TIMED-OUT", "SCREENED OUT", "PROCESSING"
+APPROVED = ("APPROVED", "PARTIALLY APPROVED")
 # Prolific sends someone else in their stead.
-REPLACED = (RETURNED, REJECTED, "TIMED-OUT", "SCREENED OUT")
+REPLACED = (RETURNED, REJECTED, TIMED_OUT, SCREENED_OUT)
 # Nothing is left for the researcher to decide.
-SETTLED = ("APPROVED", "PARTIALLY APPROVED", RETURNED, REJECTED, "SCREENED OUT")
+SETTLED = (*APPROVED, RETURNED, REJECTED, SCREENED_OUT)
 
 
 class SubmissionRow(Base):
@@ -27,4 +29,6 @@ class SubmissionRow(Base):
     entered_code: Mapped[str | None]
     # Consent was revoked for the "person", or only for this "submission" by returning it.
     revoked: Mapped[str | None]
+    completed_at: Mapped[datetime | None]
+    return_asked_at: Mapped[datetime | None]
     listed_at: Mapped[datetime]

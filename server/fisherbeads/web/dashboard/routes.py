@@ -4,7 +4,15 @@ from fastapi import APIRouter, Depends
 
 from fisherbeads.web.dashboard.access import administrator, researcher, study_member
 from fisherbeads.web.dashboard.admin import account, entrance, lab, team
-from fisherbeads.web.dashboard.people import groups, links, listing, person, review
+from fisherbeads.web.dashboard.people import (
+    bonuses,
+    groups,
+    links,
+    listing,
+    person,
+    prolific_draft,
+    review,
+)
 from fisherbeads.web.dashboard.results import downloads, findings, planning, reports
 from fisherbeads.web.dashboard.setup import builder, importing, overview, steps, studies
 
@@ -15,7 +23,7 @@ for _pages in (studies, importing, account):
     router.include_router(_pages.router, prefix="/dashboard", dependencies=[Depends(researcher)])
 for _pages in (
     *(overview, listing, person, builder, steps, links, groups),
-    *(review, findings, planning, reports, downloads, team),
+    *(review, bonuses, prolific_draft, findings, planning, reports, downloads, team),
 ):
     router.include_router(
         _pages.router, prefix="/dashboard/studies/{slug}", dependencies=[Depends(study_member)]

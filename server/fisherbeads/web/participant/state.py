@@ -8,7 +8,8 @@ from contextlib import suppress
 from anyio import CapacityLimiter, to_thread
 
 from fisherbeads.db.engine import UNAVAILABLE, Database
-from fisherbeads.recruiters import submissions
+from fisherbeads.recruiters.fetching import read_again
+from fisherbeads.recruiters.payees import Review
 from fisherbeads.recruiters.prolific_api import Prolific, ProlificError
 from fisherbeads.recruiters.secure_link import SecureLinks
 from fisherbeads.sessions.record import Receipt, Save, record
@@ -86,10 +87,8 @@ class ParticipantState:
             return False
 
         def look() -> bool:
-            with database.read() as db:
-                prolific_ids = submissions.prolific_study_ids(db, full.study_id, full.wave)
             with suppress(ProlificError), Prolific(settings, hurried=True) as prolific:
-                submissions.sync(database, prolific, full.study_id, full.wave, prolific_ids, True)
+                read_again(Review(database, full.study_id, full.wave, who=""), prolific)
                 return True
             return False
 

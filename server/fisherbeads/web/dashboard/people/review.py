@@ -1,98 +1,123 @@
-"""Review and pay: reconcile with Prolific, and approve."""
+"""Review and pay: reconcile with Prolific, approve, and ask for returns."""
 
 import re
-from collections import Counter
-from contextlib import closing
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from sqlalchemy import func, select
 
-from fisherbeads.db.tables import SubmissionRow
-from fisherbeads.db.tables.submissions import AWAITING
 from fisherbeads.errors import InputError
-from fisherbeads.recruiters import submissions
+from fisherbeads.recruiters import approvals, bonuses, fetching, reconcile, submissions
+from fisherbeads.recruiters.payees import Review, waves_to_review
 from fisherbeads.recruiters.prolific_api import Prolific
-from fisherbeads.recruiters.reconcile import reconcile
 from fisherbeads.web.dashboard.access import Member, StudyVisit
 from fisherbeads.web.dashboard.paging import Page
 
 router = APIRouter(prefix="/review")
-_MAX_STUDY_IDS = 50
+_MAX_WAVE, _MAX_REASON = 100, 1_000
+Wave = Annotated[int, Query(ge=1, le=_MAX_WAVE)]
+
+
+def review_of(visit: StudyVisit) -> Review:
+    # Not limited to the study's waves: those can be lowered while people are still unpaid.
+    wave = visit.number("wave", 1, _MAX_WAVE)
+    return Review(visit.database, visit.study.id, wave, visit.user.email)
+
+
+def has_token(visit: StudyVisit) -> bool:
+    return visit.services.settings.prolific_token is not None
+
+
+def back_to_review(visit: StudyVisit, notice: str, section: str = "") -> Response:
+    return visit.go(f"{visit.home}/review?wave={review_of(visit).wave}{section}", notice)
 
 
 @router.get("")
-def review(
-    visit: Member, wave: Annotated[int, Query(ge=1, le=100)] = 1, page: Page = 1
-) -> Response:
+def review(visit: Member, wave: Wave = 1, page: Page = 1) -> Response:
     return review_page(visit, wave, page)
 
 
 def review_page(
     visit: StudyVisit, wave: int, page: int = 1, problem: str | None = None
 ) -> Response:
+    study = visit.study
     with visit.database.read() as db:
-        latest = select(func.max(SubmissionRow.listed_at))
-        return visit.page(
-            "review",
-            400 if problem else 200,
-            problem=problem,
-            wave=wave,
-            page=page,
-            groups=reconcile(db, visit.study, wave),
-            prolific_ids=submissions.prolific_study_ids(db, visit.study.id, wave),
-            synced_at=db.scalar(latest.where(*submissions.in_wave(visit.study.id, wave))),
-            has_token=visit.services.settings.prolific_token is not None,
-        )
-
-
-def _wave(visit: StudyVisit) -> int:
-    return visit.number("wave", 1, visit.content.recruiting.waves)
+        entries = reconcile.reconcile(db, study, wave)
+        earned = bonuses.bonuses_of(db, study, wave, entries)
+        facts: dict[str, Any] = {
+            "waves": waves_to_review(db, study.id, visit.content.recruiting.waves),
+            "prolific_ids": fetching.prolific_study_ids(db, study.id, wave),
+            "read_at": fetching.last_read(db, study.id, wave),
+        }
+    return visit.page(
+        "review",
+        400 if problem else 200,
+        problem=problem,
+        wave=wave,
+        page=page,
+        has_token=has_token(visit),
+        groups=reconcile.by_group(entries),
+        bonuses=bonuses.by_group(earned),
+        lists_to_paste=bonuses.lists_to_paste(earned, visit.user.email),
+        **facts,
+    )
 
 
 @router.post("/sync")
-def sync(visit: Member) -> Response:
-    prolific_ids = re.findall(r"\w+", visit.text("prolific_ids"))
-    if not 1 <= len(prolific_ids) <= _MAX_STUDY_IDS:
+def fetch(visit: Member) -> Response:
+    # People also paste the study's whole address.
+    typed = re.sub(r"\S*/studies/(\w+)\S*", r"\1", visit.text("prolific_ids"))
+    prolific_ids = list(dict.fromkeys(re.findall(r"\w+", typed)))
+    if not 1 <= len(prolific_ids) <= fetching.MAX_STUDY_IDS:
         raise InputError("Give the study's id on Prolific. It is at the end of its address there.")
-    with closing(Prolific(visit.services.settings)) as prolific:
-        listed = submissions.sync(
-            visit.database, prolific, visit.study.id, _wave(visit), prolific_ids
-        )
-    with visit.database.write() as db:
-        visit.log(db, "read Prolific's submissions", " ".join(prolific_ids))
-    return visit.go(
-        f"{visit.home}/review?wave={_wave(visit)}", f"Read {len(listed):,} submissions."
-    )
+    with Prolific(visit.services.settings) as prolific:
+        count = fetching.fetch(review_of(visit), prolific, prolific_ids)
+    return back_to_review(visit, f"Read {count:,} submission{'s' * (count != 1)}.")
 
 
 @router.post("/forget")
 def forget(visit: Member) -> Response:
+    wave = review_of(visit).wave
     with visit.database.write() as db:
-        submissions.forget(db, visit.study.id, _wave(visit))
-        visit.log(db, "forgot Prolific's submissions", f"wave {_wave(visit)}")
-    return visit.go(
-        f"{visit.home}/review?wave={_wave(visit)}", "Forgotten. No answers were touched."
-    )
+        submissions.forget(db, visit.study.id, wave)
+        visit.log(db, "forgot Prolific's submissions", f"wave {wave}")
+    return back_to_review(visit, "Forgotten. No answers were touched.")
+
+
+def _ticked(visit: StudyVisit) -> set[str]:
+    if not (wanted := set(" ".join(visit.texts("submission")).split())):
+        raise InputError("Tick at least one submission.")
+    return wanted
+
+
+def _report(visit: StudyVisit, result: approvals.Result) -> Response:
+    counts = "; ".join(f"{count:,} {outcome}" for outcome, count in result.counts.items())
+    summary = f"The chosen submissions: {counts}." if counts else ""
+    if result.problem or not result.counts.keys() <= approvals.AS_WISHED:
+        raise InputError("\n".join(filter(None, (result.problem, summary))))
+    return back_to_review(visit, f"{counts}.")
 
 
 @router.post("/approve")
 def approve(visit: Member) -> Response:
-    wanted, wave = set(" ".join(visit.texts("submission")).split()), _wave(visit)
-    if not wanted:
-        raise InputError("Tick at least one submission.")
+    wanted, review = _ticked(visit), review_of(visit)
     if not visit.text("confirmed"):
-        return visit.page("review_confirm", wanted=sorted(wanted), wave=wave)
-    with closing(Prolific(visit.services.settings)) as prolific:
-        statuses = submissions.approve(
-            visit.database, prolific, visit.study.id, wave, wanted, visit.user.email
-        )
-    tally = Counter(statuses.get(submission, "NOT LISTED") for submission in wanted)
-    notice = (
-        f"Prolific now says: {', '.join(f'{n:,} {status.lower()}' for status, n in tally.items())}."
-    )
-    if AWAITING in tally:
-        notice += " It approves in the background, so fetch again in a minute."
-    if tally.keys() - {AWAITING, "APPROVED"}:
-        notice += " Only submissions that await review can be approved from here."
-    return visit.go(f"{visit.home}/review?wave={wave}", notice)
+        return visit.page("review_confirm", wanted=sorted(wanted), wave=review.wave)
+    with Prolific(visit.services.settings) as prolific:
+        result = approvals.approve(review, prolific, wanted, bool(visit.text("only_ready")))
+    return _report(visit, result)
+
+
+@router.post("/return")
+def ask_to_return(visit: Member) -> Response:
+    wanted, review, reason = _ticked(visit), review_of(visit), visit.text("reason")
+    if not 0 < len(reason) <= _MAX_REASON:
+        shown = {"wanted": sorted(wanted), "wave": review.wave, "max_reason": _MAX_REASON}
+        return visit.page("review_return", 200, **shown)
+    with Prolific(visit.services.settings) as prolific:
+        return _report(visit, approvals.ask_to_return(review, prolific, wanted, reason))
+
+
+@router.post("/settle")
+def settle(visit: Member) -> Response:
+    approvals.settle_by_hand(review_of(visit), visit.text("person"))
+    return back_to_review(visit, "Marked as settled.")

@@ -1,0 +1,201 @@
+"""The bonuses that people earned, and the ledger of what became of each."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import literal, or_, select, update
+
+from fisherbeads import catalog
+from fisherbeads.db import audit
+from fisherbeads.db.engine import Db, upsert
+from fisherbeads.db.tables import BonusRow, PersonRow, SessionRow, StudyRow, now
+from fisherbeads.db.tables.payments import (
+    CLOSED,
+    COPIED,
+    OWED,
+    REOPENED,
+    RESTORED,
+    SETTLED_BY_HAND,
+)
+from fisherbeads.db.tables.submissions import APPROVED
+from fisherbeads.people.erasure import forget_unneeded_of
+from fisherbeads.recruiters.payees import Payee, Review, payees
+from fisherbeads.recruiters.prolific_api import bonus_lines
+from fisherbeads.recruiters.reconcile import Entry, reconcile
+
+GROUPS = ("ready", "held", "unknown", "closed")
+
+
+@dataclass(frozen=True)
+class Bonus:
+    payee: Payee
+    session: Any
+    submission: Any | None  # the one that it is paid on
+    obstacle: str | None  # why Prolific cannot pay it
+    doubt: str | None  # why a researcher should decide first
+
+    @property
+    def state(self) -> str:
+        return self.payee.bonus.state if self.payee.bonus else OWED
+
+    @property
+    def amount(self) -> int:
+        """Once it is closed, the amount is what was paid, whatever a later attempt earned."""
+        row = self.payee.bonus
+        return int(row.amount if row and row.state in CLOSED else self.session.bonus)
+
+    @property
+    def group(self) -> str:
+        if self.state == OWED:
+            return "held" if self.obstacle or self.doubt else "ready"
+        return "closed" if self.state in CLOSED else "unknown"
+
+
+class ListToPaste(NamedTuple):
+    taken_at: datetime
+    prolific_id: str  # the study that it belongs in, or "" if that is not known
+    lines: str
+
+
+def bonuses_of(
+    db: Db, study: StudyRow, wave: int, entries: list[Entry] | None = None
+) -> list[Bonus]:
+    """One for each person who earned any: that of their first attempt with a bonus."""
+    earning = SessionRow.study_id == study.id, SessionRow.wave == wave, SessionRow.bonus > 0
+    if not db.scalar(select(SessionRow.id).where(*earning).limit(1)):
+        return []
+    entries = reconcile(db, study, wave) if entries is None else entries
+    listed = [entry for entry in entries if entry.submission]
+    # For each person, the submission that is furthest on its way to being paid.
+    best = {entry.payee.lookup: entry for entry in sorted(listed, key=_towards_pay)}
+    currency = catalog.current(db, study).currency
+    found = []
+    for payee in payees(db, study.id, wave):
+        if session := next((session for session in payee.sessions if session.bonus > 0), None):
+            entry = best.get(payee.lookup)
+            promised_in = catalog.definition(db, study.id, session.version).currency
+            obstacle = None
+            if session.source != "prolific":
+                obstacle = "Did not come from Prolific. Pay them yourself."
+            elif promised_in != currency:
+                obstacle = f"This amount was promised in {promised_in}. Pay it yourself."
+            elif payee.participant_id is None:
+                obstacle = "Their id was erased."
+            doubt = _doubt(entry) if listed else None
+            found.append(Bonus(payee, session, entry and entry.submission, obstacle, doubt))
+    return found
+
+
+def _towards_pay(entry: Entry) -> tuple[bool, bool, bool]:
+    assert entry.submission
+    return (
+        entry.submission.status in APPROVED,
+        entry.group in ("ready", "sent"),
+        entry.awaits_review,
+    )
+
+
+def _doubt(entry: Entry | None) -> str | None:
+    if not (entry and entry.submission):
+        return "Not on Prolific's list."
+    if any(_towards_pay(entry)[:2]):
+        return None
+    if entry.awaits_review:
+        return "Their submission needs a look."
+    return f"Prolific says {entry.submission.status.lower()}."
+
+
+def by_group(bonuses: list[Bonus]) -> dict[str, list[Bonus]]:
+    return {group: [bonus for bonus in bonuses if bonus.group == group] for group in GROUPS}
+
+
+def current(db: Db, review: Review) -> list[Bonus]:
+    return bonuses_of(db, db.get_one(StudyRow, review.study_id), review.wave)
+
+
+def payable(db: Db, review: Review, ticked: Collection[str] | None) -> list[Bonus]:
+    """The owed bonuses of the ticked people, or with None all that are ready."""
+    owed = [bonus for bonus in current(db, review) if bonus.state == OWED and not bonus.obstacle]
+    return [b for b in owed if (b.group == "ready" if ticked is None else b.payee.lookup in ticked)]
+
+
+def record(db: Db, review: Review, bonuses: Iterable[Bonus], state: str, **batch: Any) -> None:
+    shared = {"state": state, "who": review.who, "at": now(), "batch": None, "batch_amount": None}
+    shared |= batch
+    key = {"study_id": review.study_id, "wave": review.wave}
+    amounts = {bonus.payee.lookup: bonus.amount for bonus in bonuses}
+    if amounts:
+        insert = upsert(db, BonusRow.__table__)
+        changed = {name: insert.excluded[name] for name in (*shared, "amount")}
+        db.execute(
+            insert.on_conflict_do_update(index_elements=[*key, "person_lookup"], set_=changed),
+            [key | shared | {"person_lookup": who, "amount": n} for who, n in amounts.items()],
+        )
+    if state in CLOSED:
+        forget_unneeded_of(db, review.study_id, amounts)
+
+
+def hand_out(review: Review, ticked: Collection[str] | None) -> int:
+    """Release bonuses for pasting into Prolific. From now on, they may have been paid."""
+    with review.write() as db:
+        if chosen := payable(db, review, ticked):
+            record(db, review, chosen, COPIED)
+            review.log(db, "took bonuses to paste into Prolific", [bonus.payee for bonus in chosen])
+    return len(chosen)
+
+
+def lists_to_paste(bonuses: list[Bonus], who: str) -> list[ListToPaste]:
+    """What this researcher was handed, and has not confirmed since.
+
+    Each handing out has its own list, so that an earlier one is not pasted again with it.
+    """
+    lists: dict[tuple[datetime, str], dict[str, int]] = {}
+    for bonus in bonuses:
+        row, participant = bonus.payee.bonus, bonus.payee.participant_id
+        if row and row.state == COPIED and row.who == who and participant:
+            study = bonus.submission and bonus.submission.recruiter_study_id
+            key = row.at, study or bonus.session.recruiter_study_id or ""
+            lists.setdefault(key, {})[participant] = bonus.amount
+    return [ListToPaste(*key, bonus_lines(lists[key])) for key in sorted(lists, reverse=True)]
+
+
+def settle_by_hand(review: Review, ticked: Collection[str]) -> int:
+    """Close owed bonuses that were paid in another way, or that are not to be paid."""
+    with review.write() as db:
+        chosen = [b for b in current(db, review) if b.state == OWED and b.payee.lookup in ticked]
+        if chosen:
+            record(db, review, chosen, SETTLED_BY_HAND)
+            review.log(db, "marked bonuses as settled", [bonus.payee for bonus in chosen])
+    return len(chosen)
+
+
+def reopen(review: Review, person_lookup: str) -> None:
+    """Take back a researcher's word. What Prolific itself has taken on stays closed."""
+    with review.write() as db:
+        for bonus in current(db, review):
+            if bonus.payee.lookup == person_lookup and bonus.state == SETTLED_BY_HAND:
+                record(db, review, [bonus], REOPENED)
+                review.log(db, "reopened a bonus", [bonus.payee])
+
+
+def doubt_after_restore(db: Db) -> None:
+    """A bonus that a backup has as unpaid may have been paid since.
+
+    So may that of someone who was still under way, and who can now finish a second time.
+    """
+    unknown = {"state": RESTORED, "who": audit.COMMAND_LINE, "at": now()}
+    still_open = BonusRow.state.not_in(CLOSED)
+    db.execute(update(BonusRow).where(still_open).values(unknown | {"batch": None}))
+    earners = (
+        select(SessionRow.study_id, PersonRow.lookup, SessionRow.wave, literal(0))
+        .add_columns(*map(literal, unknown.values()))
+        .join_from(SessionRow, PersonRow)
+        .where(SessionRow.kind == "real", or_(SessionRow.bonus > 0, SessionRow.ended_at.is_(None)))
+        .distinct()
+    )
+    columns = ["study_id", "person_lookup", "wave", "amount", *unknown]
+    db.execute(
+        upsert(db, BonusRow.__table__).from_select(columns, earners).on_conflict_do_nothing()
+    )
