@@ -15,6 +15,7 @@ import responders
 import scipy_fits
 
 from fisherbeads.tasks.contract.modelled import modelled
+from fisherbeads.tasks.contract.observations import Observations
 
 TOLERANCE = {"fisher": 1e-5, "beads": 0.01}
 KINDS = {
@@ -36,7 +37,7 @@ def gaps(name: str, people: int, checked: int) -> pd.DataFrame:
     for kind, respond in KINDS.items():
         for person in range(people):
             trials = respond(step, random)
-            table = task.table(trials)
+            table = Observations(task, trials)
             for model in (model for model in task.models if model.parameters):
                 ours, thorough = (task.fit(m, table) for m in (model, replace(model, searches=100)))
                 row = {"kind": kind, "model": model.name}

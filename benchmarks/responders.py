@@ -30,9 +30,9 @@ def any_model(step: Step, random: Random) -> Trials:
 
 def far_out(step: Step, random: Random) -> Trials:
     """With three times the population's spread, so that many lie on plateaus and bounds."""
-    scores = modelled(step)[1].draw_scores(random)
-    model = random.choice([model.name for model in step.models()])
-    return genuine(model, **{name: 3 * score for name, score in scores.items()})(step, random)
+    model = step.model(random.choice([model.name for model in step.models()]))
+    scores = {parameter.name: 3 * random.normal() for parameter in model.free_parameters}
+    return genuine(model.name, **scores)(step, random)
 
 
 def altered(change: Callable[[np.ndarray, Random], np.ndarray]) -> Responder:

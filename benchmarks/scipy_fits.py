@@ -3,6 +3,7 @@
 With 8 starts this is the baseline for speed. With many, it is the check on the engine's optima.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -24,6 +25,13 @@ BEADS = {
     "HGF5": ["omega", "kappa1", "nu"],
     "HGF6": ["omega", "sigma2_0", "kappa1", "nu"],
 }
+RIVALS = {
+    "LOGIT": ["b_0", "b_p", "b_s"],
+    "IDEAL": ["nu"],
+    "WEIGHTED": ["w_prior", "w_bead", "nu"],
+    "HAZARD": ["hazard", "w_bead", "nu"],
+}
+DRAWS = {"COSTED": ["cost", "temperature"], "FREE": ["temperature"]}
 # The mean and variance on the fitted scale, and the functions to and from that scale.
 PRIORS = {
     "omega": (-2, 16, float, float),
@@ -31,6 +39,11 @@ PRIORS = {
     "phi": (logit(0.1), 2, logit, expit),
     "kappa1": (0, 1, math.log, math.exp),
     "nu": (4.85, 1, math.log, math.exp),
+    "w_prior": (0, 0.25, math.log, math.exp),
+    "w_bead": (0, 1, math.log, math.exp),
+    "hazard": (logit(0.1), 2, logit, expit),
+    "cost": (0, 4, math.log, math.exp),
+    "temperature": (math.log(4), 2, math.log, math.exp),
 }
 
 
@@ -51,7 +64,7 @@ def _f(value: np.ndarray, weight: float) -> np.ndarray:
 
 
 def fisher_problem(model: str, trials: Trials) -> Problem:
-    names, given = FISHER[model], ~np.isnan(trials["confidence"])
+    names, given = (FISHER | RIVALS)[model], ~np.isnan(trials["confidence"])
     prior, likelihood = logit(trials["prior"][given]), logit(trials["likelihood"][given])
     answers, limit = logit(trials["confidence"][given].clip(0.01, 0.99)), logit(0.99)
 
@@ -65,6 +78,14 @@ def fisher_problem(model: str, trials: Trials) -> Problem:
         predicted = (_f(first, w_p) + _f(second, w_s)).clip(-limit, limit)
         return np.mean((predicted - answers) ** 2) + 0.00005 * (a_p**2 + a_s**2)
 
+    if model == "LOGIT":
+        cues = np.array([np.ones(len(prior)), prior, likelihood])
+        return Problem(
+            lambda x: np.mean(((x @ cues).clip(-limit, limit) - answers) ** 2),
+            lambda random: random.normal([0, 1, 1]),
+            [(-math.inf, math.inf)] * 3,
+            lambda parameters: np.array([parameters[name] for name in names]),
+        )
     # Cubing draws most reverberations from the low values, where the surface has its detail.
     powers = np.array([3 if name.startswith("a") else 1 for name in names])
     return Problem(
@@ -75,31 +96,13 @@ def fisher_problem(model: str, trials: Trials) -> Problem:
     )
 
 
-def beads_problem(model: str, trials: Trials) -> Problem:
-    names, given = BEADS[model], ~np.isnan(trials["rating"])
+def _with_priors(names: list[str], loss: Callable[[dict[str, float]], float]) -> Problem:
     means, variances, forth, back = zip(*(PRIORS[name] for name in names), strict=True)
     means, variances = np.array(means), np.array(variances)
-    ratings = 0.5 + 0.95 * (trials["rating"][given] - 0.5)
-    log_ratings, log_complements = np.log(ratings), np.log1p(-ratings)
-    firsts = np.diff(trials["sequence"], prepend=np.nan) != 0
-    steps = list(zip(firsts.tolist(), trials["bead"].tolist(), strict=True))
 
     def objective(x: np.ndarray) -> float:
-        p = {"sigma2_0": 0.006, "phi": 0, "kappa1": 1}
-        p |= {name: float(undo(at)) for name, undo, at in zip(names, back, x, strict=True)}
-        drift, keep, kappa1, beliefs = math.exp(p["omega"]), 1 - p["phi"], p["kappa1"], []
-        for first, bead in steps:
-            if first:
-                mu2, sigma2 = 0.0, p["sigma2_0"]
-            muhat1 = 0.5 + math.tanh(kappa1 * keep * mu2 / 2) / 2
-            sigma2 = 1 / (1 / (sigma2 + drift) + kappa1**2 * muhat1 * (1 - muhat1))
-            mu2 = keep * mu2 + kappa1 * sigma2 * (bead - muhat1)
-            beliefs.append(mu2)
-        rated = np.array(beliefs)[given].clip(-500, 500)
-        alpha, beta = expit(rated) * p["nu"], expit(-rated) * p["nu"]
-        density = (alpha - 1) * log_ratings + (beta - 1) * log_complements - betaln(alpha, beta)
-        penalty = (x - means) ** 2 / variances + np.log(math.tau * variances)
-        return penalty.sum() / 2 - density.sum()
+        named = {name: float(undo(at)) for name, undo, at in zip(names, back, x, strict=True)}
+        return loss(named) + ((x - means) ** 2 / variances + np.log(math.tau * variances)).sum() / 2
 
     return Problem(
         objective,
@@ -109,7 +112,79 @@ def beads_problem(model: str, trials: Trials) -> Problem:
     )
 
 
-TASKS = {"fisher": (FISHER, fisher_problem), "beads": (BEADS, beads_problem)}
+def beads_problem(model: str, trials: Trials) -> Problem:
+    given = ~np.isnan(trials["rating"])
+    ratings = 0.5 + 0.95 * (trials["rating"][given] - 0.5)
+    log_ratings, log_complements = np.log(ratings), np.log1p(-ratings)
+    firsts = (np.diff(trials["sequence"], prepend=np.nan) != 0).tolist()
+    steps = list(zip(firsts, trials["bead"].tolist(), strict=True))
+
+    def hgf(p: dict[str, float]) -> list[float]:
+        p = {"sigma2_0": 0.006, "phi": 0, "kappa1": 1} | p
+        drift, keep, kappa1, beliefs = math.exp(p["omega"]), 1 - p["phi"], p["kappa1"], []
+        for first, bead in steps:
+            if first:
+                mu2, sigma2 = 0.0, p["sigma2_0"]
+            muhat1 = 0.5 + math.tanh(kappa1 * keep * mu2 / 2) / 2
+            sigma2 = 1 / (1 / (sigma2 + drift) + kappa1**2 * muhat1 * (1 - muhat1))
+            mu2 = keep * mu2 + kappa1 * sigma2 * (bead - muhat1)
+            beliefs.append(mu2)
+        return beliefs
+
+    def rival(p: dict[str, float]) -> list[float]:
+        evidence, beliefs = (2 * trials["bead"] - 1) * logit(trials["majority"] / 100), []
+        for first, weight in zip(firsts, evidence.tolist(), strict=True):
+            belief = 0.0 if first else beliefs[-1]
+            if "hazard" in p:
+                blue = expit(belief)
+                belief = logit(blue * (1 - p["hazard"]) + (1 - blue) * p["hazard"])
+            beliefs.append(p.get("w_prior", 1) * belief + p.get("w_bead", 1) * weight)
+        return beliefs
+
+    def loss(p: dict[str, float]) -> float:
+        rated = np.array(hgf(p) if model in BEADS else rival(p))[given].clip(-500, 500)
+        alpha, beta = expit(rated) * p["nu"], expit(-rated) * p["nu"]
+        density = (alpha - 1) * log_ratings + (beta - 1) * log_complements - betaln(alpha, beta)
+        return -density.sum()
+
+    return _with_priors((BEADS | RIVALS)[model], loss)
+
+
+def draws_problem(model: str, trials: Trials) -> Problem:
+    """`choice` is 0 for red, 1 for blue and 2 for a draw."""
+    seen: dict[tuple[float, int], list[tuple[int, int, int]]] = {}
+    for sequence in np.unique(trials["sequence"]):
+        own = {name: values[trials["sequence"] == sequence] for name, values in trials.items()}
+        blue, choices = own["bead"].cumsum().astype(int), own["choice"].astype(int)
+        setting = own["majority"][0] / 100, int(own["max_draws"][0])
+        seen.setdefault(setting, []).extend(zip(itertools.count(1), blue, choices))
+    indices = {setting: tuple(np.transpose(states)) for setting, states in seen.items()}
+
+    def loss(p: dict[str, float]) -> float:
+        total = 0.0
+        for (q, last), states in indices.items():
+            policy, values = np.zeros((last + 1, last + 1, 3)), np.zeros(last + 2)
+            for n in range(last, 0, -1):
+                blue = expit((2 * np.arange(n + 1) - n) * logit(q))
+                b = blue * q + (1 - blue) * (1 - q)
+                draw = -p.get("cost", 0) + b * values[1:] + (1 - b) * values[:-1]
+                actions = np.array([-100 * blue, -100 * (1 - blue), draw][: 2 + (n < last)])
+                scaled = (actions - actions.max(axis=0)) / p["temperature"]
+                chances = scaled - np.log(np.exp(scaled).sum(axis=0))
+                policy[n, : n + 1, : len(actions)] = chances.T
+                values = (np.exp(chances) * actions).sum(axis=0)
+            total -= policy[states].sum()
+        return total
+
+    return _with_priors(DRAWS[model], loss)
+
+
+# The models that the speed targets are for, and how to set each up.
+TASKS = {
+    "fisher": (FISHER, fisher_problem),
+    "beads": (BEADS, beads_problem),
+    "draws": (DRAWS, draws_problem),
+}
 
 
 def lowest(problem: Problem, starts: int, polish: bool = False) -> float:

@@ -4,19 +4,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fisherbeads.api.compare import compare
     from fisherbeads.api.fitting import fit
     from fisherbeads.api.power import power
     from fisherbeads.api.recovery import recover
     from fisherbeads.api.simulation import simulate
+    from fisherbeads.modeling.parameters import Normal, Parameter
+    from fisherbeads.modeling.records import Belief, Model, Response
 
 __version__ = "1.0.0"
-__all__ = ["fit", "power", "recover", "simulate"]
+__all__ = [
+    "Belief",
+    "Model",
+    "Normal",
+    "Parameter",
+    "Response",
+    "compare",
+    "fit",
+    "power",
+    "recover",
+    "simulate",
+]
 
-_MODULES = {"fit": "fitting", "power": "power", "recover": "recovery", "simulate": "simulation"}
+_MODULES = {
+    "Belief": "modeling.records",
+    "Model": "modeling.records",
+    "Normal": "modeling.parameters",
+    "Parameter": "modeling.parameters",
+    "Response": "modeling.records",
+    "compare": "api.compare",
+    "fit": "api.fitting",
+    "power": "api.power",
+    "recover": "api.recovery",
+    "simulate": "api.simulation",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Load the numerical half on first use, which keeps the server and `--help` light."""
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -23,9 +25,10 @@ def test_a_simulated_file_is_fitted_and_pooled(run):
     assert len(pd.read_csv("in/beads_trials.csv")) == 30
     assert "People: 3." in run("fit beads in/beads_trials.csv --out out --pool")
     rows = {name: len(pd.read_csv(f"out/{name}.csv")) for name in ("fits", "measures", "pooled")}
-    assert rows == {"fits": 18, "measures": 3, "pooled": 12}
+    assert rows == {"fits": 27, "measures": 3, "pooled": 12}
     assert {"participant", "flag", "level", "detail"} <= set(pd.read_csv("out/quality.csv"))
-    assert "pooled.csv is from an earlier run" in run("fit beads in/beads_trials.csv --out out")
+    run("fit beads in/beads_trials.csv --out out")
+    assert not Path("out/pooled.csv").exists()
 
 
 def test_ids_stay_text_and_a_scale_is_never_guessed(run, tmp_path):
@@ -55,7 +58,7 @@ def test_the_input_is_never_replaced(run, tmp_path):
 def test_recover_and_power_write_their_pages_figures_and_numbers(run, tmp_path):
     assert "CINI" in run("recover fisher --people 5 --out .")
     run("power beads --model HGF1 --effect correlation --size 0.4 --sample-sizes 30,90 --out .")
-    assert len(pd.read_csv("recovery_models.csv")) == 16
+    assert len(pd.read_csv("recovery_models.csv")) == 25
     assert list(pd.read_csv("power.csv")["people"]) == [30, 90]
     assert "Model recovery" in (tmp_path / "recovery.html").read_text(encoding="utf-8")
     assert (tmp_path / "figures/beads-power-curve.pdf").read_bytes().startswith(b"%PDF")

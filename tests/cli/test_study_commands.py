@@ -27,7 +27,7 @@ def test_bots_finish_every_preset_and_count_only_when_asked(lab, server, setting
     run(settings, "export", "both", "--out", tmp_path / "real")
     run(settings, "export", "both", "--out", tmp_path / "all", "--all")
     assert read_csv((tmp_path / "real/fits.csv").read_text()) == []
-    assert len(read_csv((tmp_path / "all/fits.csv").read_text())) == 20
+    assert len(read_csv((tmp_path / "all/fits.csv").read_text())) == 28
     run(settings, "report", "both", "--out", tmp_path, "--all")
     assert "Simulated people: 2 of 2" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

@@ -27,7 +27,7 @@ def inclusion(researcher):
     return [(row["included"], row["exclusion"]) for row in researcher.table("participants")]
 
 
-def test_a_finished_session_gets_ten_fits(lab, person, researcher):
+def test_a_finished_session_gets_a_fit_of_each_model(lab, person, researcher):
     lab.add_study()
     person().complete()
     lab.work()
@@ -38,6 +38,7 @@ def test_a_finished_session_gets_ten_fits(lab, person, researcher):
         "CII",
         "CINI",
         *(f"HGF{n}" for n in range(1, 7)),
+        *("LOGIT", "IDEAL", "WEIGHTED", "HAZARD"),
     }
     [row] = researcher.table("participants")
     fisher = [fit for fit in fits if fit["task"] == "fisher"]

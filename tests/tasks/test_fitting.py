@@ -74,7 +74,7 @@ def test_a_result_depends_neither_on_other_people_nor_on_the_order_of_rows(step)
 )
 def test_constant_extreme_and_missing_answers_give_finite_results_or_a_reason(step, answer):
     found = assess(step, changed(stored_rows(step), **{modelled(step)[1].answer_column: answer}))
-    json.dumps(asdict(found), allow_nan=False)
+    json.dumps(asdict(found), allow_nan=False, default=vars)
     assert len(found.fits) == len(step.models())
     assert all((fit.status == "ok") == (fit.log_evidence is not None) for fit in found.fits)
     assert (found.best_model is None) == (answer is None)
@@ -107,10 +107,10 @@ def test_progress_runs_to_the_end_and_can_stop_the_work():
     ("task", "options", "message"),
     [
         ("fish", {}, "Choose from fisher, beads"),
-        ("draws", {}, "has no models"),
+        ("questionnaire", {}, "has no models"),
         ("fisher", {"scael": "0-100"}, "`scael` is no option"),
         ("fisher", {"scale": "percent"}, "two ends"),
-        ("fisher", {"shrink": 0.9}, "take no shrink"),
+        ("fisher", {"shrink": 0.9}, "shrink` does not apply"),
         ("fisher", {"sequence_length": 10}, "is no option"),
         ("fisher", {"pool_model": "HGF6"}, "Choose from SB"),
     ],
@@ -128,6 +128,6 @@ def test_models_and_options_load_without_the_numerical_libraries():
         "print({'numba', 'numpy', 'pandas', 'scipy'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
-        "10",
+        "16",
         "set()",
     ]

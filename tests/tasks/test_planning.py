@@ -52,9 +52,9 @@ def test_recovery_finds_the_models_and_is_worse_with_fewer_trials():
 def test_recovery_comes_as_sections():
     sections = planning.recovery_sections(BeadsStep(), 5, 1)
     table, first, *_, confusion = (result for section in sections for result in section.results())
-    assert len(table.rows) == 19
+    assert len(table.rows) == 26
     assert [panel.title for panel in first.panels] == ["omega", "sigma2_0", "log kappa1", "log nu"]
-    assert sum(confusion.panels[0].series[0].value) == pytest.approx(6)
+    assert sum(confusion.panels[0].series[0].value) == pytest.approx(9)
 
 
 @pytest.mark.parametrize(

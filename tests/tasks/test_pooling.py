@@ -42,7 +42,7 @@ def test_five_people_keep_their_differences_in_any_order():
     assert ((found["low"] >= 0) & (found["low"] < found["estimate"])).all()
     assert ((found["estimate"] < found["high"]) & (found["high"] <= 1)).all()
     published = [
-        STEP.scoring().assess(STEP, rows).fits[-1].parameters["w_p"] for rows in PEOPLE.values()
+        STEP.scoring().assess(STEP, rows).fits[3].parameters["w_p"] for rows in PEOPLE.values()
     ]
     np.testing.assert_allclose(found.query("parameter == 'w_p'")["estimate"], published, atol=0.12)
     backwards = pool("fisher", reversed(PEOPLE.items()))

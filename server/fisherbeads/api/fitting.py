@@ -1,36 +1,23 @@
 """Fit a whole file or data frame of trials."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from pydantic import Field
 
-from fisherbeads.api.options import checked
 from fisherbeads.api.trial_files.reader import Source, Visit, read_trials
-from fisherbeads.errors import InputError
+from fisherbeads.errors import InputError, OptionName
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
+from fisherbeads.tasks import registry
 from fisherbeads.tasks.contract.assessment import Assessment, Flag
-from fisherbeads.tasks.contract.modelled import modelled
-from fisherbeads.tasks.contract.step import Settings, Step
-
-
-class FitOptions(Settings):
-    shrink: float | None = Field(
-        None,
-        gt=0,
-        le=1,
-        title="Shrink (beads)",
-        description="Draws ratings towards 0.5 before the fit: 0.95 by default, 1 for not at all.",
-    )
-    pool: bool = Field(False, title="Add pooled estimates with 95% intervals")
-    pool_model: str = Field("", title="Model to pool", description="If not the task's default.")
-
+from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
+from fisherbeads.tasks.contract.step import Step
 
 UNFINISHED = Flag("unfinished", "exclude", None, None, "The task was not finished, so not fitted.")
-FIT_COLUMNS = ["objective", "bic", "log_evidence", "status"]
+FIT_NUMBERS = ["objective", "bic", "log_evidence"]
 FLAG_COLUMNS = ["flag", "level", "value", "threshold", "detail"]
+POOLED_COLUMNS = ["model", "parameter", "estimate", "low", "high"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +26,7 @@ class Results:
 
     fits: a row per person and model. quality: a row per raised flag. measures: a row per person.
     pooled: a row per person and parameter, and no rows unless `pool` was asked for.
+    notes: what the reader skipped or assumed.
     """
 
     fits: pd.DataFrame
@@ -49,46 +37,102 @@ class Results:
 
 
 def fit(
-    task: str | Step, trials: Source, *, progress: Progress | None = None, **options: Any
+    task: str | Step,
+    trials: Source,
+    *,
+    models: registry.ModelSources = (),
+    pool: bool = False,
+    pool_model: str | None = None,
+    progress: Progress | None = None,
+    **task_options: Any,
 ) -> Results:
     """Fit all of a task's models to each person, and compute the measures and quality flags.
 
-    `task` is a task's name, or a study's step with its own flag thresholds. `trials` is a data
-    frame, or the path of a CSV, TSV or xlsx file. `options` are the fields of `FitOptions`, such as
-    `scale="0-100"` or `pool=True`. Raises `InputError` for input that cannot be used.
+    task: a task's name, or a study's step with its own flag thresholds.
+    trials: a data frame, or the path of a file or folder, or a list of paths.
+    models: more models, as `Model` objects or paths of Python files.
+    pool, pool_model: add pooled estimates, of the task's default model or of this one.
+    task_options: those that the task declares, as `fisherbeads fit --help` lists them, such as
+        `scale="0-100"`. Any other is refused.
+
+    Raises `InputError` for input that cannot be used.
     """
-    own = {name: options.pop(name) for name in FitOptions.model_fields.keys() & options}
-    chosen, report = checked(FitOptions, own), progress or silent
-    step, science = modelled(task)
-    pooled_model = science.model(chosen.pool_model)
-    pooling = chosen.pool or bool(chosen.pool_model)
-    read = read_trials(step, trials, options, lambda rows: report(0, f"Read {rows:,} rows"))
-    visits = read.visits
+    report = progress or silent
+    with registry.using(models):
+        step, scorer = modelled(task)
+        pooled_model, pooling = step.model(pool_model), pool or bool(pool_model)
+        for model in step.models():
+            scorer.prepare(model)
+        scorer, visits, notes = read_for_fitting(step, trials, task_options, report)
 
-    def examine(visit: Visit) -> Assessment:
-        if not visit.finished:
-            return Assessment(flags=[UNFINISHED])
+        def examine(visit: Visit) -> Assessment:
+            if not visit.finished:
+                return Assessment(flags=[UNFINISHED])
+            return scorer.examine(step, visit.trials)
+
+        fitted_share = 0.2 if pooling else 1
+        found = for_each(examine, visits, part_of(report, 0, fitted_share), "Fitting")
+        pooled = []
+        if pooling:
+            # Imported here, so that a plain fit does not load the sampler.
+            from fisherbeads.api.pooling import pool_trials
+
+            cohort = {at: visit.trials for at, visit in enumerate(visits) if visit.finished}
+            excluded = {at for at in cohort if not _is_included(found[at])}
+            stage = part_of(report, fitted_share, 1)
+            pooled = pool_trials(scorer, pooled_model, cohort, excluded, stage).to_numpy().tolist()
+        return _results(step, visits, found, pooled, notes)
+
+
+def read_for_fitting(
+    step: Step, trials: Source, task_options: Mapping[str, Any], progress: Progress = silent
+) -> tuple[ModelledTask, list[Visit], list[str]]:
+    """The task with its fitting options, the checked visits, and the reader's notes."""
+    given = {name: value for name, value in task_options.items() if value is not None}
+    own = {o.name: given.pop(o.name) for o in step.fit_options() if o.name in given}
+    others = {option.name for task in registry.TASKS.values() for option in task.fit_options()}
+    if misplaced := sorted(others & given.keys()):
+        raise InputError(OptionName(misplaced[0]), " does not apply to this task.")
+    scorer = modelled(step)[1].configured(own)
+    read = read_trials(step, trials, given, lambda rows: progress(0, f"Read {rows:,} rows"))
+    for visit in read.visits:
         try:
-            return science.examine(step, visit.trials, chosen.shrink)
+            if visit.finished:
+                scorer.check_trials(visit.trials)
         except InputError as error:
-            raise InputError(f"{error} (Stopped at {visit}.)") from None
+            raise InputError(*error.args, f" (Stopped at {visit}.)") from None
+    return scorer, read.visits, read.notes
 
-    fitted_share = 0.2 if pooling else 1
-    found = for_each(examine, visits, part_of(report, 0, fitted_share), "Fitting")
+
+def _is_included(person: Assessment) -> bool:
+    return not any(flag.level == "exclude" for flag in person.flags)
+
+
+def _results(
+    step: Step,
+    visits: Sequence[Visit],
+    found: Sequence[Assessment],
+    pooled: Iterable[Sequence[Any]],
+    notes: list[str],
+) -> Results:
     identities = pd.DataFrame([visit.identity for visit in visits])
 
-    def frame(rows: Iterable[Sequence[Any]], columns: Sequence[str]) -> pd.DataFrame:
-        """From rows that start with a visit's number."""
-        table = pd.DataFrame(rows, columns=["visit", *columns])
-        whose = identities.iloc[table.pop("visit").astype(int)].reset_index(drop=True)
-        return pd.concat([whose, table], axis="columns")
+    def frame(
+        rows: Iterable[Sequence[Any]], columns: Sequence[str], numbers: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """From rows that start with a visit's number. `numbers` may hold nothing but None."""
+        table = pd.DataFrame(rows, columns=["_visit", *columns])
+        whose = identities.iloc[table.pop("_visit").astype(int)].reset_index(drop=True)
+        return pd.concat([whose, table.astype(dict.fromkeys(numbers, float))], axis="columns")
 
-    names = [
-        p.name for p in science.engine.parameters if any(p in m.parameters for m in science.models)
-    ]
+    names = list(dict.fromkeys(p.name for model in step.models() for p in model.all_parameters))
+    numbers = [*names, *FIT_NUMBERS]
     fits = (
-        (at, step.task, one.model, *map(one.parameters.get, names), *_fields(one, FIT_COLUMNS))
-        for at, person in enumerate(found)
+        (
+            *(at, step.task, one.model, *map(one.parameters.get, names)),
+            *(*_fields(one, FIT_NUMBERS), one.status, one.version, included),
+        )
+        for at, (person, included) in enumerate((p, int(_is_included(p))) for p in found)
         for one in person.fits
     )
     flags = (
@@ -98,29 +142,14 @@ def fit(
     )
     measured = list(step.measures())
     measures = ((at, *map(person.measures.get, measured)) for at, person in enumerate(found))
-    pooled = []
-    if pooling:
-        # Imported here, so that a plain fit does not load the sampler.
-        from fisherbeads.api.pooling import pool_trials
-
-        cohort = {at: visit.trials for at, visit in enumerate(visits) if visit.finished}
-        excluded = {at for at in cohort if any(f.level == "exclude" for f in found[at].flags)}
-        stage = part_of(report, fitted_share, 1)
-        table = pool_trials(science, pooled_model, cohort, excluded, stage, chosen.shrink)
-        pooled = table.to_numpy().tolist()
     return Results(
-        _floats(frame(fits, ["task", "model", *names, *FIT_COLUMNS]), [*names, *FIT_COLUMNS[:-1]]),
-        _floats(frame(flags, FLAG_COLUMNS), ["value", "threshold"]),
-        _floats(frame(measures, measured), measured),
-        frame(pooled, ["model", "parameter", "estimate", "low", "high"]),
-        read.notes,
+        frame(fits, ["task", "model", *numbers, "status", "model_version", "included"], numbers),
+        frame(flags, FLAG_COLUMNS, ["value", "threshold"]),
+        frame(measures, measured, measured),
+        frame(pooled, POOLED_COLUMNS),
+        notes,
     )
 
 
 def _fields(record: object, names: Sequence[str]) -> list[Any]:
     return [getattr(record, name) for name in names]
-
-
-def _floats(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """A column of nothing but None is still one of numbers."""
-    return table.astype(dict.fromkeys(columns, float))

@@ -9,6 +9,7 @@ from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
 from fisherbeads.modeling.population import Pooler
 from fisherbeads.modeling.records import Model
 from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
+from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.step import Row, Step
 from fisherbeads.tasks.contract.trials import Trials, from_rows
 
@@ -28,9 +29,9 @@ def pool(
 
     People come one at a time, because a large study's rows would not fit in memory together.
     """
-    _, science = modelled(task)
-    cohort = {key: from_rows(rows, science.columns) for key, rows in people}
-    return pool_trials(science, science.model(model), cohort, excluded, progress or silent)
+    _, scorer = modelled(task)
+    cohort = {key: from_rows(rows, scorer.columns) for key, rows in people}
+    return pool_trials(scorer, scorer.model(model), cohort, excluded, progress or silent)
 
 
 def pool_trials(
@@ -39,11 +40,11 @@ def pool_trials(
     cohort: Mapping[Key, Trials],
     excluded: Collection[Key],
     progress: Progress,
-    shrink: float | None = None,
 ) -> pd.DataFrame:
-    tables = dict(zip(cohort, task.pooling_tables(list(cohort.values()), shrink), strict=True))
-    keys = [key for key, table in tables.items() if task.answer_count(table)]
-    pooler = Pooler(task.engine, model)
+    data = {key: Observations(task, trials) for key, trials in cohort.items()}
+    keys = [key for key, own in data.items() if own.count and not own.lacking(model)]
+    tables = {key: data[key].plain_likelihood(model) for key in keys}
+    pooler = Pooler(model)
     teachers = [tables[key] for key in keys if key not in excluded]
     population = pooler.learn(teachers, part_of(progress, 0, 0.5))
     posteriors = for_each(

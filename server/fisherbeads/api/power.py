@@ -17,6 +17,7 @@ from fisherbeads.modeling.compiled import Floats
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
 from fisherbeads.modeling.records import Model, Parameter
 from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
+from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.step import Step
 
 SIMULATED_PEOPLE = 3_000
@@ -32,13 +33,13 @@ def power(task: str | Step, progress: Progress | None = None, **options: Any) ->
     `options` are the fields of `PowerOptions`.
     """
     asked, report = checked(PowerOptions, options), progress or silent
-    step, science = modelled(task)
-    model, parameter = _subject(science, asked)
+    step, scorer = modelled(task)
+    model, parameter = _subject(scorer, asked)
     shifts = [-asked.size / 2, asked.size / 2] if asked.effect == "difference" else [0]
     groups = []
     for at, shift in enumerate(shifts):
         # Both groups get the same random numbers, so they differ by the effect alone.
-        work = partial(_fitted, science, step, model, parameter, asked.seed, shift)
+        work = partial(_fitted, scorer, step, model, parameter, asked.seed, shift)
         stage = part_of(report, 0.8 * at / len(shifts), 0.8 * (at + 1) / len(shifts))
         found = for_each(work, range(SIMULATED_PEOPLE), stage, "Simulating and fitting")
         groups.append(np.array(found).T)
@@ -59,7 +60,7 @@ def power(task: str | Step, progress: Progress | None = None, **options: Any) ->
 def _subject(task: ModelledTask, options: PowerOptions) -> tuple[Model, Parameter]:
     model = task.model(options.model)
     for parameter in model.parameters:
-        if options.parameter.lower() in ("", parameter.name):
+        if options.parameter.lower() in ("", parameter.name.lower()):
             return model, parameter
     names = ", ".join(parameter.name for parameter in model.parameters) or "none"
     raise InputError(f"Choose one of {model.name}'s parameters: it has {names}.")
@@ -77,7 +78,7 @@ def _fitted(
     """One person's estimate and true value."""
     scores = {parameter.name: SCORES[person] + shift}
     truth, trials = simulated_person(task, step, model, person_random(seed, person), scores=scores)
-    fit = task.fit(model, task.table(trials))
+    fit = task.fit(model, Observations(task, trials))
     if not fit.parameters:
         raise InputError(f"{model.name} cannot be fitted to this design ({fit.status}).")
     return fit.parameters[parameter.name], truth[parameter.name]

@@ -15,6 +15,7 @@ from fisherbeads.modeling.records import Model, Parameter
 from fisherbeads.tasks.contract.assessment import Assessment
 from fisherbeads.tasks.contract.flags import correlation
 from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
+from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.step import Row, Step
 
 MOST_DOTS = 1_000
@@ -40,15 +41,15 @@ def recover(
     """With this many people for each model, from the task's default population."""
     if not FEWEST_TO_RECOVER <= people <= MOST_TO_RECOVER:
         raise InputError(f"Recovery takes {FEWEST_TO_RECOVER} to {MOST_TO_RECOVER:,} people.")
-    step, science = modelled(task)
-    estimates, winners, count = [], [], len(science.models)
-    for at, model in enumerate(science.models):
+    step, scorer = modelled(task)
+    estimates, winners, count = [], [], len(scorer.models)
+    for at, model in enumerate(scorer.models):
         stage = part_of(progress or silent, at / count, (at + 1) / count)
-        work = partial(_round_trip, science, step, model, seed)
+        work = partial(_round_trip, scorer, step, model, seed)
         found = for_each(work, range(people), stage, f"Recovering {model.name}")
         estimates += [row for rows, _ in found for row in rows]
         best = [name for _, name in found]
-        winners += [(model.name, other.name, best.count(other.name)) for other in science.models]
+        winners += [(model.name, other.name, best.count(other.name)) for other in scorer.models]
     if not estimates:
         raise InputError("This design has too few trials to fit its models.")
     table = pd.DataFrame(estimates)
@@ -65,8 +66,8 @@ def _round_trip(
 ) -> tuple[list[Row], str | None]:
     random = person_random(seed, task.models.index(model), person)
     truth, trials = simulated_person(task, step, model, random)
-    table = task.table(trials)
-    fits = {other: task.fit(other, table) for other in task.models}
+    data = Observations(task, trials)
+    fits = {other: task.fit(other, data) for other in task.models}
     rows = [
         {"model": model.name, "participant": person + 1, "parameter": _tested_name(parameter)}
         | {"true": parameter.for_tests(truth[parameter.name])}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from fisherbeads.cli import flag_of
 from fisherbeads.errors import InputError
 from fisherbeads.files.csv_text import as_text
 from fisherbeads.tasks.contract.step import Settings, Step
@@ -61,10 +62,21 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+def fit_options(command: Command) -> Command:
+    """Adds the tasks' own options for fitting. Each task checks its own."""
+    declared = {option.name: option for task in TASKS.values() for option in task.fit_options()}
+    for name, option in reversed(declared.items()):
+        text = f"{option.title}. {option.help}"
+        command = click.option(flag_of(name), metavar="VALUE", help=text)(command)
+    return command
+
+
 def chosen_step(task: str, study: Path | None, preset: str | None = None) -> Step:
     """The task's step in the study file or the preset, or else with its default settings."""
     if not study and not preset:
-        return TASKS[task].model_validate({})
+        from fisherbeads.tasks.contract.modelled import modelled
+
+        return modelled(task)[0]
     # Imported here, so that the usual command does not pay for reading study files.
     from fisherbeads.studies import presets, study_file
 

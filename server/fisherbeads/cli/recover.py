@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from fisherbeads.cli import modelling
+from fisherbeads.cli.model_files import models_option
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.files.output_folder import output_folder
 
@@ -13,6 +14,7 @@ from fisherbeads.files.output_folder import output_folder
 @modelling.task_argument
 @modelling.out_option
 @click.option("--people", default=200, show_default=True, help="Simulated people per model.")
+@models_option
 @modelling.seed_option
 @modelling.study_option
 @modelling.preset_option

@@ -6,6 +6,7 @@ import click
 
 import fisherbeads
 from fisherbeads.cli import modelling
+from fisherbeads.cli.model_files import models_option
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.files.output_folder import output_folder
 
@@ -18,6 +19,7 @@ from fisherbeads.files.output_folder import output_folder
 @click.option(
     "--group", default="controls", show_default=True, help="The population: controls or patients."
 )
+@models_option
 @modelling.seed_option
 @modelling.study_option
 @modelling.preset_option

@@ -1,15 +1,13 @@
-"""The two compiled functions with which a task plugs into the engine.
+"""The two compiled functions with which a model plugs into the search.
 
-A person's trials are reduced to a *table*: one column per distinct stimulus, with rows that
-describe the stimulus and sum up the answers to it. What the rows mean is up to the task.
+    predict(values, table, outputs)                  fills a column of outputs for each of `table`
+    loss(prediction, noise, answers, derivatives)    the cost of the answers, given outputs[0]
 
-    predict(values, form, table, prediction)     the belief model: one prediction per column
-    misfit(prediction, noise, table, slopes)     the response model: the cost of the answers
+`values` holds `Model.all_parameters`. `table` has a column for each distinct stimulus, and
+`answers` sums up the answers to each. Unless `derivatives` is empty, `loss` fills it with each
+column's first derivatives and expected second derivatives.
 
-`values` holds all of the task's parameters, and its last one is `noise`. Unless `slopes` is empty,
-`misfit` fills it with each column's first derivatives and its expected second derivatives.
-
-The engine takes both as function pointers. It is thus compiled once for all tasks, and Numba can
+The search takes both as function pointers. It is thus compiled once for all models, and Numba can
 cache it, which it cannot do for functions that take other compiled functions by name.
 """
 
@@ -20,22 +18,40 @@ import numpy as np
 from numba import njit, types
 from numpy.typing import NDArray
 
+from fisherbeads.modeling.cache import cache_for
+
 Floats = NDArray[np.float64]
-Predict = Callable[[Floats, int, Floats, Floats], None]
-Misfit = Callable[[Floats, float, Floats, Floats], float]
+Predict = Callable[[Floats, Floats, Floats], None]
+Loss = Callable[[Floats, float, Floats, Floats], float]
 
 VECTOR = types.float64[::1]
 MATRIX = types.float64[:, ::1]
-PREDICT = types.void(VECTOR, types.int64, MATRIX, VECTOR)
-MISFIT = types.float64(VECTOR, types.float64, MATRIX, MATRIX)
+PREDICT = types.void(VECTOR, MATRIX, MATRIX)
+LOSS = types.float64(VECTOR, types.float64, MATRIX, MATRIX)
 
-# The rows of `slopes`.
-BY_PREDICTION, BY_NOISE, BY_PREDICTION_TWICE, BY_NOISE_TWICE, BY_BOTH = range(5)
+# The rows of `derivatives`. The second derivatives are in the order of how often noise is in them.
+BY_PREDICTION, BY_NOISE, BY_PREDICTION_TWICE, BY_BOTH, BY_NOISE_TWICE = range(5)
+# Lets a loop add its terms in any order, and so several at a time.
+ANY_ORDER = {"reassoc", "contract"}
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(signature: Any = None) -> Callable[[Function], Function]:
+def compiled(signature: Any = None, **options: Any) -> Callable[[Function], Function]:
     """Compile with a disk cache and without the GIL. Overflow gives inf or NaN, not an error."""
-    decorate = njit(signature, cache=True, nogil=True, error_model="numpy")
-    return cast("Callable[[Function], Function]", decorate)
+
+    def decorate(function: Function) -> Function:
+        dispatcher = njit(nogil=True, error_model="numpy", **options)(function)
+        dispatcher._cache = cache_for(function)
+        if signature is not None:
+            dispatcher.compile(signature)
+            dispatcher.disable_compile()
+        return cast("Function", dispatcher)
+
+    return decorate
+
+
+def inlined(function: Function) -> Function:
+    """Compile as a part of each caller, where the compiler can vectorise the loop around it."""
+    decorate = njit(forceinline=True, error_model="numpy", fastmath={"contract"})
+    return cast("Function", decorate(function))

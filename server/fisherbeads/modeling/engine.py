@@ -1,74 +1,106 @@
-"""A task's models, ready to predict and to be fitted."""
+"""The best parameters of one model for one person."""
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
 
-from fisherbeads.modeling.compiled import Floats, Misfit, Predict
-from fisherbeads.modeling.problem import AXIS, SCALES, Axes, axis, from_scale, to_scale
+from fisherbeads.modeling.compiled import Floats, Loss, Predict
+from fisherbeads.modeling.links import from_link, to_link
+from fisherbeads.modeling.losses import summed_log_likelihood
+from fisherbeads.modeling.parameters import RANGES, Link
+from fisherbeads.modeling.predictor import values_of
+from fisherbeads.modeling.problem import AXIS, LINK_CODES, Axes
 from fisherbeads.modeling.records import Model, Parameter
 from fisherbeads.modeling.search import search
 
 POINTS_PER_SEARCH = 8
 # Starts spread more widely than people do, to reach the optima of unusual ones.
 WIDEN = 1.5
+PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """One person's stimuli and answers, with the functions that score them; see `compiled`.
+
+    `rows` is how many `predict` fills, and `noise` the parameter that `loss` takes, if any.
+    """
+
+    predict: Predict
+    table: Floats
+    rows: int
+    loss: Loss
+    answers: Floats
+    noise: str | None = None
+
+    def noise_index(self, model: Model) -> int:
+        names = [parameter.name for parameter in model.all_parameters]
+        return names.index(self.noise) if self.noise else -1
 
 
 @dataclass(frozen=True)
 class Optimum:
     parameters: dict[str, float]
-    # The misfit plus the priors' penalty. Infinite if no point had a finite likelihood.
+    # The loss plus the priors' penalty. Infinite if no point had a finite likelihood.
     cost: float
-    misfit: float
+    loss: float
     # Of the cost's Hessian: NaN if that is not positive definite, or was not asked for.
     log_determinant: float
 
 
-class Engine:
-    """Joins a task's `parameters` (noise last) to its compiled functions; see `compiled`.
+def optimum(model: Model, likelihood: Likelihood, with_hessian: bool = False) -> Optimum:
+    """It depends on nothing but this person's trials, and uses no chance."""
+    axes, starts = _search_space(model)
+    values = values_of(model, {})
+    found = search(
+        likelihood.noise_index(model),
+        likelihood.predict,
+        likelihood.loss,
+        values,
+        axes,
+        likelihood.table,
+        likelihood.answers,
+        np.empty((likelihood.rows, likelihood.table.shape[1])),
+        starts,
+        model.searches,
+        likelihood.loss is summed_log_likelihood,
+        with_hessian,
+    )
+    names = (parameter.name for parameter in model.parameters)
+    return Optimum(dict(zip(names, values[axes["index"]].tolist(), strict=True)), *found)
 
-    `misfit` is the published method's, and `likelihood` the negative log likelihood for pooling.
-    """
 
-    def __init__(
-        self, parameters: Sequence[Parameter], predict: Predict, misfit: Misfit, likelihood: Misfit
-    ) -> None:
-        self.parameters = tuple(parameters)
-        self.predict = predict
-        self.misfit = misfit
-        self.likelihood = likelihood
-        self._prepared = cache(self._prepare)
+def _fitted_link(parameter: Parameter) -> Link:
+    """Without a prior, a value that has limits is searched as it is, so that it can reach them."""
+    if parameter.prior:
+        return parameter.prior.link
+    limited = math.isfinite(parameter.low) or math.isfinite(parameter.high)
+    return "identity" if limited or parameter.ridge else parameter.link
 
-    def values(self, given: Mapping[str, float]) -> Floats:
-        return np.array([given.get(p.name, p.otherwise) for p in self.parameters], dtype=float)
 
-    def prediction(self, model: Model, given: Mapping[str, float], table: Floats) -> Floats:
-        prediction = np.empty(table.shape[1])
-        self.predict(self.values(given), model.form, table, prediction)
-        return prediction
+def _axis(parameter: Parameter, model: Model) -> tuple[float, ...]:
+    link, prior, population = _fitted_link(parameter), parameter.prior, parameter.population
+    low, high = to_link(np.clip(parameter.limits, *RANGES[link]), link)
+    mean, precision = (prior.mean, 1 / prior.variance) if prior else (0, 2 * parameter.ridge)
+    spread = math.sqrt(population.variance) if population.link == link else 0
+    max_step = min((high - low) / 4, max(2, spread / 2))
+    index = model.all_parameters.index(parameter)
+    return index, LINK_CODES[link], low, high, mean, precision, max_step
 
-    def optimum(self, model: Model, table: Floats, with_hessian: bool = False) -> Optimum:
-        """The best fit to one person's table. It depends on nothing else, and uses no chance."""
-        axes, points = self._prepared(model)
-        values = self.values({})
-        problem = (model.form, self.predict, self.misfit, values, axes, table)
-        found = search(*problem, points, model.searches, with_hessian)
-        estimates = values[axes["place"]].tolist()
-        names = (parameter.name for parameter in model.parameters)
-        return Optimum(dict(zip(names, estimates, strict=True)), *found)
 
-    def _prepare(self, model: Model) -> tuple[Axes, Floats]:
-        axes = np.array([axis(p, self.parameters, p.prior) for p in model.parameters], dtype=AXIS)
-        shares = _even_points(model.searches * POINTS_PER_SEARCH, len(axes))
-        # The noise has one optimum for any belief, so regions that differ only in it are wasted.
-        beliefs = np.flatnonzero(axes["place"] != len(self.parameters) - 1).tolist()
-        shares = _by_region(shares, model.searches, beliefs)
-        points = [list(map(_quantile, model.parameters, point)) for point in shares]
-        return axes, np.array(points, dtype=float)
+@lru_cache(maxsize=256)
+def _search_space(model: Model) -> tuple[Axes, Floats]:
+    """The axes, and the points among which searches start."""
+    axes = np.array([_axis(parameter, model) for parameter in model.parameters], dtype=AXIS)
+    shares = _even_points(model.searches * POINTS_PER_SEARCH, len(axes))
+    # The noise has one optimum for any belief, so regions that differ only in it are wasted.
+    beliefs = [model.parameters.index(parameter) for parameter in model.belief_parameters]
+    shares = _by_region(shares, model.searches, beliefs)
+    points = [list(map(_quantile, model.parameters, point)) for point in shares]
+    return axes, np.array(points, dtype=float).clip(axes["low"], axes["high"])
 
 
 def _by_region(points: Floats, regions: int, along: list[int]) -> Floats:
@@ -84,12 +116,14 @@ def _by_region(points: Floats, regions: int, along: list[int]) -> Floats:
 
 def _even_points(count: int, dimensions: int) -> Floats:
     """A low-discrepancy (Kronecker) sequence in the unit cube."""
-    strides = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37][:dimensions])
+    strides = np.sqrt(PRIMES[:dimensions])
     return np.array(np.outer(np.arange(1, count + 1), strides) % 1, dtype=float)
 
 
 def _quantile(parameter: Parameter, share: float) -> float:
-    spread = parameter.spread
-    x = NormalDist(spread.mean, WIDEN * math.sqrt(spread.variance)).inv_cdf(share)
-    fitted = to_scale(from_scale(x, SCALES[spread.scale]), parameter.prior.scale)
-    return float(min(max(fitted, parameter.low), parameter.high))
+    population, link = parameter.population, _fitted_link(parameter)
+    x = NormalDist(population.mean, WIDEN * math.sqrt(population.variance)).inv_cdf(share)
+    if link == population.link:
+        return x
+    low, high = RANGES[link]
+    return float(to_link(np.clip(from_link(x, population.link), low + 1e-9, high - 1e-9), link))

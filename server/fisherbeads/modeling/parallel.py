@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -29,9 +30,10 @@ def for_each(
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     batches = (items[start : start + BATCH] for start in range(0, len(items), BATCH))
     results: list[Result] = []
-    threads = ThreadPoolExecutor(cores)
+    # The threads see the models that the caller added.
+    threads, context = ThreadPoolExecutor(cores), copy_context()
     try:
-        for done in threads.map(lambda batch: list(map(work, batch)), batches):
+        for done in threads.map(lambda batch: context.copy().run(list, map(work, batch)), batches):
             results += done
             progress(len(results) / len(items), doing)
     finally:

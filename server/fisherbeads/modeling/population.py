@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from fisherbeads.modeling.compiled import Floats
-from fisherbeads.modeling.engine import Engine
+from fisherbeads.modeling.engine import Likelihood
+from fisherbeads.modeling.links import from_link
 from fisherbeads.modeling.parallel import Progress
-from fisherbeads.modeling.problem import AXIS, axis, to_scale
+from fisherbeads.modeling.predictor import values_of
+from fisherbeads.modeling.problem import AXIS, LINK_CODES
 from fisherbeads.modeling.records import Model, Parameter
 from fisherbeads.modeling.sampling import walk
 
@@ -26,7 +27,6 @@ WARM_UP, DRAWS = 1_000, 6_000
 # Half the variance of `spread` is the guess at the population's, and counts as this many people.
 # With fewer, a small cohort's population gets such long tails that they pull the means far out.
 GUESS_WEIGHT = 6
-FROM_SCALE = {"itself": np.positive, "log": np.exp, "logit": expit}
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,19 @@ class Posterior:
 
 
 class Pooler:
-    def __init__(self, engine: Engine, model: Model) -> None:
-        self.engine, self.model = engine, model
-        self.free = tuple(dict.fromkeys((*model.parameters, engine.parameters[-1])))
-        self.axes = np.array([axis(p, engine.parameters, p.spread) for p in self.free], dtype=AXIS)
+    def __init__(self, model: Model) -> None:
+        self.model, self.free = model, model.free_parameters
+        axes = [
+            (
+                *(model.all_parameters.index(p), LINK_CODES[p.link], -np.inf, np.inf),
+                *(p.population.mean, 1 / p.population.variance, 2),
+            )
+            for p in self.free
+        ]
+        self.axes = np.array(axes, dtype=AXIS)
         self.guess = Population(self.axes["mean"].copy(), np.diag(1 / self.axes["precision"]))
 
-    def learn(self, tables: Sequence[Floats], progress: Progress) -> Population:
+    def learn(self, tables: Sequence[Likelihood], progress: Progress) -> Population:
         """Where a new person would lie, by Gibbs sampling of the people and the population in turn.
 
         What a small cohort leaves unknown about the population widens the result.
@@ -71,23 +77,11 @@ class Pooler:
         covariance = np.mean([population.covariance for population in kept], axis=0)
         return Population(means.mean(axis=0), covariance + np.cov(means.T))
 
-    def posterior(self, table: Floats, population: Population) -> list[Posterior]:
+    def posterior(self, table: Likelihood, population: Population) -> list[Posterior]:
         """Means (geometric for what tests take as logs) and central 95% intervals."""
         chain, seed = _Chains(self, [table]), _fingerprint(table)
         draws = chain.advance(population, WARM_UP + DRAWS, seed)[0, WARM_UP:]
         return list(map(_summary, self.model.parameters, draws.T))
-
-    def start(self, table: Floats) -> Floats:
-        """The published estimate, drawn in from the limits, where a logit is infinite."""
-        best = self.engine.optimum(self.model, table).parameters
-        with np.errstate(divide="ignore"):
-            point = [
-                to_scale(np.float64(best.get(p.name, p.otherwise)), p.spread.scale)
-                for p in self.free
-            ]
-        reach = 3 * np.sqrt(self.guess.covariance.diagonal())
-        start: Floats = np.clip(point, self.guess.mean - reach, self.guess.mean + reach)
-        return start
 
     def _draw_population(
         self, people: Floats, mean: Floats, random: np.random.Generator
@@ -108,13 +102,13 @@ class Pooler:
 class _Chains:
     """One Markov chain for each person."""
 
-    def __init__(self, pooler: Pooler, tables: Sequence[Floats]) -> None:
-        engine = pooler.engine
-        functions = pooler.model.form, engine.predict, engine.likelihood
-        joined = np.ascontiguousarray(np.hstack(tables))
-        bounds = np.cumsum([0, *(table.shape[1] for table in tables)], dtype=np.int64)
-        self._problem = (*functions, engine.values({}), pooler.axes, joined, bounds)
-        self.positions = np.array([pooler.start(table) for table in tables])
+    def __init__(self, pooler: Pooler, tables: Sequence[Likelihood]) -> None:
+        first, values = tables[0], values_of(pooler.model, {})
+        joined = np.hstack([own.table for own in tables]), np.hstack([t.answers for t in tables])
+        bounds = np.cumsum([0, *(own.table.shape[1] for own in tables)], dtype=np.int64)
+        room = np.empty((first.rows, bounds[-1]))
+        self._problem = (-1, first.predict, first.loss, values, pooler.axes, *joined, room, bounds)
+        self.positions = np.tile(pooler.guess.mean, (len(tables), 1))
         self._strides = np.tile(0.2 * np.eye(len(pooler.free)), (len(tables), 1, 1))
         self._steps = 0
 
@@ -127,12 +121,11 @@ class _Chains:
 
 
 def _summary(parameter: Parameter, draws: Floats) -> Posterior:
-    limits = FROM_SCALE[parameter.prior.scale]([parameter.low, parameter.high])
-    values = np.clip(FROM_SCALE[parameter.spread.scale](draws), *limits)
+    values = np.clip(from_link(draws, parameter.link), parameter.low, parameter.high)
     mean = np.exp(np.log(values).mean()) if parameter.log_for_tests else values.mean()
     low, high = np.quantile(values, [0.025, 0.975]).tolist()
     return Posterior(parameter.name, float(mean), low, high)
 
 
-def _fingerprint(table: Floats) -> int:
-    return zlib.crc32(table.astype(np.float32).tobytes())
+def _fingerprint(table: Likelihood) -> int:
+    return zlib.crc32(table.table.astype(np.float32).tobytes())

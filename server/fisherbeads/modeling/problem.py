@@ -1,78 +1,80 @@
-"""One model and one person's table, as the compiled code sees them, and the cost of a point."""
+"""One model and one person's answers, as the compiled search sees them, and a point's loss."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import from_dtype, types
 from numpy.typing import NDArray
 
 from fisherbeads.modeling.compiled import (
+    LOSS,
     MATRIX,
-    MISFIT,
     PREDICT,
     VECTOR,
     Floats,
-    Misfit,
+    Loss,
     Predict,
     compiled,
 )
-from fisherbeads.modeling.records import Normal, Parameter, Scale
+from fisherbeads.modeling.parameters import Link
 
-ITSELF, LOG, LOGIT = range(3)
-SCALES: dict[Scale, int] = {"itself": ITSELF, "log": LOG, "logit": LOGIT}
+IDENTITY, LOG, LOGIT = range(3)
+LINK_CODES: dict[Link, int] = {"identity": IDENTITY, "log": LOG, "logit": LOGIT}
 
-# One free parameter: its place in `values`, the scale that it is moved on, and a normal penalty.
+# One free parameter: its index in `values`, and on its link's scale its limits, a normal penalty
+# and the longest step that a search takes.
 AXIS = np.dtype(
-    [(name, np.int64) for name in ("place", "scale")]
-    + [(name, np.float64) for name in ("low", "high", "mean", "precision", "reach")]
+    [(name, np.int64) for name in ("index", "link")]
+    + [(name, np.float64) for name in ("low", "high", "mean", "precision", "max_step")]
 )
 Axes = NDArray[Any]
-# The arguments that every entry point of the engine starts with.
+
+
+class Problem(NamedTuple):
+    # The index in `values` of the loss's noise, or -1 if it has none.
+    noise_index: int
+    predict: Predict
+    loss: Loss
+    values: Floats
+    axes: Axes
+    table: Floats
+    answers: Floats
+    # Room for what the two functions fill.
+    outputs: Floats
+    derivatives: Floats
+
+
+# The types of all but the last field, with which compiled entry points start.
 PROBLEM = (
     types.int64,
     types.FunctionType(PREDICT),
-    types.FunctionType(MISFIT),
+    types.FunctionType(LOSS),
     VECTOR,
     from_dtype(AXIS)[::1],
     MATRIX,
+    MATRIX,
+    MATRIX,
 )
-# Those arguments, then room for the prediction and the slopes.
-Problem = tuple[int, Predict, Misfit, Floats, Axes, Floats, Floats, Floats]
-
-
-def axis(parameter: Parameter, among: Sequence[Parameter], normal: Normal) -> tuple[float, ...]:
-    """An entry of `AXIS` for a parameter that moves on `normal`'s scale."""
-    low, high = parameter.low, parameter.high
-    reach = min((high - low) / 4, 2)
-    place, scale = [other.name for other in among].index(parameter.name), SCALES[normal.scale]
-    return place, scale, low, high, normal.mean, 1 / normal.variance, reach
-
-
-@compiled(types.float64(types.float64, types.int64))
-def from_scale(x: float, scale: int) -> float:
-    if scale == LOG:
-        return math.exp(x)
-    return 1 / (1 + math.exp(-x)) if scale == LOGIT else x
-
-
-def to_scale(value: Any, scale: Scale) -> Any:
-    """The inverse of `from_scale`, for numbers and arrays."""
-    if scale == "itself":
-        return value
-    return np.log(value if scale == "log" else value / (1 - value))
 
 
 @compiled()
-def misfit_at(problem: Problem, x: Floats) -> float:
-    """The cost of the answers at a point, without the penalty. NaN counts as infinite."""
-    form, predict, misfit, values, axes, table, prediction, slopes = problem
+def inverse_link(x: float, link: int) -> float:
+    if link == LOG:
+        return math.exp(x)
+    return 1 / (1 + math.exp(-x)) if link == LOGIT else x
+
+
+@compiled()
+def loss_at(problem: Problem, x: Floats) -> float:
+    """The loss at a point, without the penalty. NaN counts as infinite."""
+    values, axes = problem.values, problem.axes
     for j in range(len(x)):
-        values[axes[j].place] = from_scale(x[j], axes[j].scale)
-    predict(values, form, table, prediction)
-    cost = misfit(prediction, values[-1], table, slopes)
-    return cost if math.isfinite(cost) else math.inf
+        values[axes[j].index] = inverse_link(x[j], axes[j].link)
+    problem.predict(values, problem.table, problem.outputs)
+    noise = values[problem.noise_index] if problem.noise_index >= 0 else 0.0
+    loss = problem.loss(problem.outputs[0], noise, problem.answers, problem.derivatives)
+    return loss if math.isfinite(loss) else math.inf
 
 
 @compiled()

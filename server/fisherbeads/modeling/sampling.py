@@ -6,8 +6,8 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from fisherbeads.modeling.compiled import MATRIX, VECTOR, Floats, Misfit, Predict, compiled
-from fisherbeads.modeling.problem import PROBLEM, Axes, misfit_at
+from fisherbeads.modeling.compiled import MATRIX, VECTOR, Floats, Loss, Predict, compiled
+from fisherbeads.modeling.problem import PROBLEM, Axes, Problem, loss_at
 
 CUBE = types.float64[:, :, ::1]
 TARGET_ACCEPTANCE = 0.25
@@ -46,12 +46,14 @@ def _adapt(stride: Floats, push: Floats, step: Floats, surplus: float) -> None:
     )
 )
 def walk(
-    form: int,
+    noise_index: int,
     predict: Predict,
-    misfit: Misfit,
+    loss: Loss,
     values: Floats,
     axes: Axes,
     tables: Floats,
+    answers: Floats,
+    outputs: Floats,
     bounds: NDArray[np.int64],
     mean: Floats,
     root: Floats,
@@ -70,11 +72,13 @@ def walk(
     size = len(mean)
     push, step, trial, scores = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for person in range(len(positions)):
-        table = tables[:, bounds[person] : bounds[person + 1]].copy()
-        room = np.empty(table.shape[1]), np.empty((0, 0))
-        problem = (form, predict, misfit, values, axes, table, room[0], room[1])
+        own = slice(bounds[person], bounds[person + 1])
+        table, given, room = tables[:, own].copy(), answers[:, own].copy(), outputs[:, own].copy()
+        problem = Problem(
+            noise_index, predict, loss, values, axes, table, given, room, np.empty((0, 0))
+        )
         x, stride = positions[person], strides[person]
-        cost, distance = misfit_at(problem, x), _distance(x, mean, root, scores)
+        cost, distance = loss_at(problem, x), _distance(x, mean, root, scores)
         for taken in range(visited.shape[1]):
             leap = taken % LEAP_EVERY == 0
             for i in range(size):
@@ -84,7 +88,7 @@ def walk(
                 for j in range(size):
                     step[i] += (root[i, j] if leap else stride[i, j]) * push[j]
                 trial[i] = (mean[i] if leap else x[i]) + step[i]
-            new_cost, new_distance = misfit_at(problem, trial), _distance(trial, mean, root, scores)
+            new_cost, new_distance = loss_at(problem, trial), _distance(trial, mean, root, scores)
             gain = cost - new_cost + (0 if leap else distance - new_distance)
             acceptance = math.exp(min(gain, 0)) if new_cost < math.inf else 0
             if np.random.random() < acceptance:

@@ -6,14 +6,13 @@ import numpy as np
 from numba import types
 
 from fisherbeads.modeling.compiled import (
-    BY_BOTH,
+    ANY_ORDER,
     BY_NOISE,
-    BY_NOISE_TWICE,
     BY_PREDICTION,
     BY_PREDICTION_TWICE,
     MATRIX,
     Floats,
-    Misfit,
+    Loss,
     Predict,
     compiled,
 )
@@ -23,8 +22,8 @@ from fisherbeads.modeling.problem import (
     Axes,
     Problem,
     cholesky,
-    from_scale,
-    misfit_at,
+    inverse_link,
+    loss_at,
 )
 
 DIFFERENCE = 1e-8
@@ -33,6 +32,9 @@ LOGIT_DIFFERENCE = 1e-4
 HESSIAN_DIFFERENCE = 1e-3
 # A descent ends when a step gains less than this share of the cost.
 ROUGH, FINE = 1e-6, 1e-12
+ROUGH_STEPS, FINE_STEPS = 40, 200
+# The curvature is corrected only after so many steps, since the first are long.
+PLAIN_STEPS = 2
 # The curvature that holds a parameter in place.
 STIFF = 2.0**300
 HOP_LENGTHS = (0.1, 0.3, 0.6, 0.2, 1.0)
@@ -42,45 +44,58 @@ SAME_COST = 1e-4
 
 @compiled()
 def _cost(problem: Problem, x: Floats) -> float:
-    axes = problem[4]
-    cost = misfit_at(problem, x)
+    axes = problem.axes
+    cost = loss_at(problem, x)
     for j in range(len(x)):
         cost += axes[j].precision * (x[j] - axes[j].mean) ** 2 / 2
     return cost
 
 
 @compiled()
-def _differentiate(
-    problem: Problem, x: Floats, jacobian: Floats, gradient: Floats, curvature: Floats
-) -> None:
-    """The gradient and the Gauss-Newton curvature at x, which `_cost` must just have visited."""
-    form, predict, _, values, axes, table, prediction, slopes = problem
+def _fill_jacobian(problem: Problem, x: Floats, scratch: Floats, jacobian: Floats) -> None:
+    """How the predictions, or else the noise, change with each parameter; by finite differences.
+
+    `_cost` must just have visited x.
+    """
+    values, axes, outputs = problem.values, problem.axes, problem.outputs
     for i in range(len(x)):
-        place = axes[i].place
-        value = values[place]
-        step = LOGIT_DIFFERENCE if axes[i].scale == LOGIT else DIFFERENCE
+        index = axes[i].index
+        value = values[index]
+        step = LOGIT_DIFFERENCE if axes[i].link == LOGIT else DIFFERENCE
         step = step if x[i] + step <= axes[i].high else -step
-        moved = from_scale(x[i] + step, axes[i].scale)
-        row = jacobian[i]
-        if place == len(values) - 1:
-            row[:] = (moved - value) / step
-            first, second, mixed = BY_NOISE, BY_NOISE_TWICE, BY_BOTH
+        moved = inverse_link(x[i] + step, axes[i].link)
+        if index == problem.noise_index:
+            for k in range(jacobian.shape[1]):
+                jacobian[i, k] = (moved - value) / step
         else:
-            values[place] = moved
-            predict(values, form, table, row)
-            values[place] = value
-            for k in range(len(row)):
-                row[k] = (row[k] - prediction[k]) / step
-            first, second, mixed = BY_PREDICTION, BY_PREDICTION_TWICE, BY_PREDICTION_TWICE
+            values[index] = moved
+            problem.predict(values, problem.table, scratch)
+            values[index] = value
+            for k in range(jacobian.shape[1]):
+                jacobian[i, k] = (scratch[0, k] - outputs[0, k]) * (1 / step)
+
+
+@compiled(fastmath=ANY_ORDER)
+def _fill_gradient(problem: Problem, x: Floats, jacobian: Floats, gradient: Floats) -> None:
+    axes, derivatives = problem.axes, problem.derivatives
+    for i in range(len(x)):
+        row = BY_NOISE if axes[i].index == problem.noise_index else BY_PREDICTION
         total = axes[i].precision * (x[i] - axes[i].mean)
-        for k in range(len(row)):
-            total += slopes[first, k] * row[k]
+        for k in range(jacobian.shape[1]):
+            total += derivatives[row, k] * jacobian[i, k]
         gradient[i] = total
+
+
+@compiled(fastmath=ANY_ORDER)
+def _fill_curvature(problem: Problem, jacobian: Floats, curvature: Floats) -> None:
+    """The Gauss-Newton approximation of the Hessian."""
+    axes, derivatives, noise = problem.axes, problem.derivatives, problem.noise_index
+    for i in range(len(axes)):
         for j in range(i + 1):
+            row = BY_PREDICTION_TWICE + (axes[i].index == noise) + (axes[j].index == noise)
             total = axes[i].precision if i == j else 0.0
-            kind = second if i == j else mixed
-            for k in range(len(row)):
-                total += slopes[kind, k] * row[k] * jacobian[j, k]
+            for k in range(jacobian.shape[1]):
+                total += derivatives[row, k] * jacobian[i, k] * jacobian[j, k]
             curvature[i, j] = curvature[j, i] = total
 
 
@@ -90,18 +105,18 @@ def _correct(curvature: Floats, step: Floats, change: Floats, expected: Floats) 
 
     Gauss-Newton alone crawls where a model fits badly, as it does for noisy people.
     """
-    found = foreseen = 0.0
+    found = predicted = 0.0
     for i in range(len(step)):
         expected[i] = 0
         for j in range(len(step)):
             expected[i] += curvature[i, j] * step[j]
         found += change[i] * step[i]
-        foreseen += expected[i] * step[i]
-    if found > 0 and foreseen > 0:
+        predicted += expected[i] * step[i]
+    if found > 0 and predicted > 0:
         for i in range(len(step)):
             for j in range(len(step)):
                 curvature[i, j] += change[i] * change[j] / found
-                curvature[i, j] -= expected[i] * expected[j] / foreseen
+                curvature[i, j] -= expected[i] * expected[j] / predicted
 
 
 @compiled()
@@ -149,7 +164,8 @@ def _propose(
             if held >> i & 1:
                 factor[i, i], step[i] = STIFF, STIFF * _to_limit(axes, x, i)
             else:
-                factor[i, i], step[i] = curvature[i, i] + damping / axes[i].reach ** 2, -gradient[i]
+                factor[i, i] = curvature[i, i] + damping / axes[i].max_step ** 2
+                step[i] = -gradient[i]
         if not cholesky(factor):
             return False
         _solve(factor, step)
@@ -157,7 +173,7 @@ def _propose(
         for i in range(size):
             if held >> i & 1:
                 step[i] = _to_limit(axes, x, i)
-            longest = max(longest, abs(step[i]) / axes[i].reach)
+            longest = max(longest, abs(step[i]) / axes[i].max_step)
         first, overshoot = -1, 1.0
         for i in range(size):
             step[i] /= longest
@@ -171,21 +187,24 @@ def _propose(
 
 
 @compiled()
-def _descend(problem: Problem, x: Floats, tolerance: float, most_steps: int) -> float:
+def _descend(problem: Problem, x: Floats, tolerance: float, quasi_newton: bool) -> float:
     """Move x to the nearest optimum (Levenberg-Marquardt within limits), and give its cost."""
-    axes, size = problem[4], len(x)
-    jacobian = np.empty((size, len(problem[6])))
+    axes, size = problem.axes, len(x)
+    scratch, jacobian = np.empty_like(problem.outputs), np.empty((size, problem.table.shape[1]))
     curvature, factor = np.empty((size, size)), np.empty((size, size))
     gradient, change, step, trial = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size)
     cost = _cost(problem, x)
     if cost == math.inf:
         return cost
     damping = 0.1 * (1 + abs(cost)) if tolerance == ROUGH else 1e-6
-    for taken in range(most_steps):
+    for taken in range(ROUGH_STEPS if tolerance == ROUGH else FINE_STEPS):
         for i in range(size):
             change[i] = gradient[i]
-        _differentiate(problem, x, jacobian, gradient, curvature)
-        if taken > 2:
+        _fill_jacobian(problem, x, scratch, jacobian)
+        _fill_gradient(problem, x, jacobian, gradient)
+        if taken <= PLAIN_STEPS or not quasi_newton:
+            _fill_curvature(problem, jacobian, curvature)
+        if taken > PLAIN_STEPS:
             for i in range(size):
                 change[i] = gradient[i] - change[i]
             _correct(curvature, step, change, trial)
@@ -214,14 +233,17 @@ def _descend(problem: Problem, x: Floats, tolerance: float, most_steps: int) -> 
 def _log_determinant(problem: Problem, x: Floats) -> float:
     """Of the Hessian at x, by central differences. NaN unless it is positive definite."""
     size = len(x)
-    hessian, moved = np.zeros((size, size)), x.copy()
+    hessian, moved, steps = np.zeros((size, size)), x.copy(), np.empty(size)
+    for i in range(size):
+        # A narrow prior is the sign of a parameter in small units.
+        steps[i] = HESSIAN_DIFFERENCE / math.sqrt(max(problem.axes[i].precision, 1))
     for i in range(size):
         for j in range(i + 1):
             for corner in range(4):
                 along_i, along_j = 1 - 2 * (corner % 2), 1 - 2 * (corner // 2)
-                moved[i] += along_i * HESSIAN_DIFFERENCE
-                moved[j] += along_j * HESSIAN_DIFFERENCE
-                weight = along_i * along_j / (2 * HESSIAN_DIFFERENCE) ** 2
+                moved[i] += along_i * steps[i]
+                moved[j] += along_j * steps[j]
+                weight = along_i * along_j / (4 * steps[i] * steps[j])
                 hessian[i, j] += weight * _cost(problem, moved)
                 moved[i], moved[j] = x[i], x[j]
     if not cholesky(hessian):
@@ -243,35 +265,32 @@ def _hop(axes: Axes, best: Floats, points: Floats, hop: int) -> Floats:
     return x
 
 
-@compiled(types.UniTuple(types.float64, 3)(*PROBLEM, MATRIX, types.int64, types.boolean))
+@compiled(
+    types.UniTuple(types.float64, 3)(*PROBLEM, MATRIX, types.int64, types.boolean, types.boolean)
+)
 def search(
-    form: int,
+    noise_index: int,
     predict: Predict,
-    misfit: Misfit,
+    loss: Loss,
     values: Floats,
     axes: Axes,
     table: Floats,
+    answers: Floats,
+    outputs: Floats,
     points: Floats,
     regions: int,
+    quasi_newton: bool,
     with_hessian: bool,
 ) -> tuple[float, float, float]:
-    """Leave the best parameters in `values`. Give their cost, their misfit and ln |Hessian|.
+    """Leave the best parameters in `values`. Give their cost, their loss and ln |Hessian|.
 
     `points` lists equally many for each of the `regions`, and one descent starts from the best
-    point of each: the best points overall would all lead into the same valley.
+    point of each: the best points overall would all lead into the same valley. With
+    `quasi_newton`, the loss's own curvature is only a first guess, which the steps then improve.
     """
-    prediction = np.empty(table.shape[1])
-    plain = (form, predict, misfit, values, axes, table, prediction, np.empty((0, 0)))
-    sloped = (
-        form,
-        predict,
-        misfit,
-        values,
-        axes,
-        table,
-        prediction,
-        np.zeros((5, len(prediction))),
-    )
+    given = (noise_index, predict, loss, values, axes, table, answers, outputs)
+    plain = Problem(*given, np.empty((0, 0)))
+    differentiated = Problem(*given, np.zeros((5, table.shape[1])))
     best, lowest = points[0].copy(), math.inf
     each = len(points) // regions
     for region in range(regions):
@@ -281,18 +300,18 @@ def search(
             if cost < least:
                 start, least = point, cost
         x = points[start].copy()
-        cost = _descend(sloped, x, ROUGH, 40)
+        cost = _descend(differentiated, x, ROUGH, quasi_newton)
         if cost < lowest:
             best, lowest = x, cost
     # Hop until enough descents in a row come back, so that only rough surfaces take long.
     hop = returns = 0
     while returns < regions // 2 and hop < MOST_HOPS_PER_REGION * regions:
         x = _hop(axes, best, points, hop)
-        cost = _descend(sloped, x, ROUGH, 40)
+        cost = _descend(differentiated, x, ROUGH, quasi_newton)
         hop += 1
         returns = returns + 1 if abs(cost - lowest) < SAME_COST * (1 + abs(lowest)) else 0
         if cost < lowest:
             best, lowest = x, cost
-    lowest = _descend(sloped, best, FINE, 200)
+    lowest = _descend(differentiated, best, FINE, quasi_newton)
     log_determinant = _log_determinant(plain, best) if with_hessian else math.nan
-    return lowest, misfit_at(plain, best), log_determinant
+    return lowest, loss_at(plain, best), log_determinant

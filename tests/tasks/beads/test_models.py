@@ -4,18 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import special, stats
 
 import fisherbeads
 from benchmarks import scipy_fits
 from fisherbeads.errors import InputError
-from fisherbeads.tasks.beads import equations, ratings, rounding
 from fisherbeads.tasks.beads.scoring import MODELLED
 from fisherbeads.tasks.beads.step import BeadsStep
+from fisherbeads.tasks.contract.observations import Observations
 from tests.tasks.cohorts import assess, changed, reference, stored_rows
 
 STEP = BeadsStep()
-NO_SLOPES = np.empty((0, 0))
 
 
 def test_beliefs_and_densities_match_tapas():
@@ -24,17 +22,12 @@ def test_beliefs_and_densities_match_tapas():
         model = MODELLED.model(truth["model"])
         trials = {name: case[name].to_numpy(float) for name in ("sequence", "bead", "rating")}
         np.testing.assert_allclose(MODELLED.beliefs(trials, model, truth), case["s_mu2"], atol=1e-9)
-        table = MODELLED.table(trials)
-        prediction = MODELLED.engine.prediction(model, truth, table)
-        misfit = ratings.beta_misfit(prediction, truth["nu"], table, NO_SLOPES)
-        assert -misfit == pytest.approx(case["log_density"].sum(), rel=1e-9)
-        state, fixed = (
-            (0.0, truth["sigma2_0"]),
-            (math.exp(truth["omega"]), *truth[["phi", "kappa1"]]),
-        )
-        for row in case[case["sequence"] == 1].itertuples():
-            state = equations.update(*state, float(row.bead), *map(float, fixed))
-            assert state == pytest.approx((row.mu2, row.sigma2), abs=1e-9)
+        point = np.array([[truth[parameter.name] for parameter in model.free_parameters]], float)
+        [densities] = MODELLED.log_likelihood(model, trials, point)
+        assert densities.sum() == pytest.approx(case["log_density"].sum(), rel=1e-9)
+        outputs = MODELLED.outputs(model, trials, truth)
+        for name in ("mu2", "sigma2", "muhat1"):
+            np.testing.assert_allclose(outputs[name], case[name], atol=1e-9)
 
 
 @pytest.mark.parametrize(("name", "shrink", "count"), [("beads", 1, 150), ("likert", None, 72)])
@@ -54,8 +47,9 @@ sequences = st.lists(st.lists(answers, min_size=1, max_size=12), min_size=1, max
 
 
 def columns(shown):
-    rows = [(number, *trial) for number, own in enumerate(shown) for trial in own]
-    return dict(zip(("sequence", "bead", "rating"), np.array(rows, dtype=float).T, strict=True))
+    rows = [(at, 85 - at % 2 * 25, *trial) for at, own in enumerate(shown) for trial in own]
+    names = "sequence", "majority", "bead", "rating"
+    return dict(zip(names, np.array(rows, dtype=float).T, strict=True))
 
 
 @settings(max_examples=60)
@@ -67,47 +61,6 @@ def test_any_sequences_give_the_objective_that_a_plain_implementation_gives(show
         assert plain.objective(plain.point(fit.parameters)) == pytest.approx(
             fit.objective, abs=1e-5
         )
-
-
-@given(st.floats(-20, 16).map(math.exp))
-def test_log_gamma_matches_scipy(x):
-    expected = special.gammaln(x), special.digamma(x), special.polygamma(1, x)
-    for found, right, within in zip(
-        ratings.log_gamma(x), expected, (1e-11, 1e-9, 1e-8), strict=True
-    ):
-        assert found == pytest.approx(right, rel=within, abs=within)
-
-
-@given(st.floats(-5, 5), st.floats(-2, 7).map(math.exp), st.sampled_from([4, 6, 99]))
-def test_the_chance_of_each_step_matches_the_beta_distribution(belief, nu, steps):
-    inner = 0.5 + 0.95 * ((np.arange(steps) + 0.5) / steps - 0.5)
-    mean, one = special.expit(belief), np.ones(1)
-    expected = np.diff(stats.beta.cdf([0, *inner, 1], mean * nu, (1 - mean) * nu))
-    tables = (
-        rounding.rounded_table(one, one, one * k / steps, 0.95, steps) for k in range(steps + 1)
-    )
-    found = [math.exp(-rounding.rounded_misfit(one * belief, nu, t, NO_SLOPES)) for t in tables]
-    np.testing.assert_allclose(found, expected, atol=1e-3)
-
-
-@given(sequences)
-def test_the_table_for_pooling_keeps_the_beliefs_and_the_ratings(shown):
-    trials, person = columns(shown), {"omega": -1, "sigma2_0": 2, "kappa1": 1.5}
-    misfits = [
-        ratings.beta_misfit(
-            MODELLED.engine.prediction(MODELLED.model(), person, t), 9, t, NO_SLOPES
-        )
-        for t in (MODELLED.table(trials), *MODELLED.pooling_tables([trials], None))
-    ]
-    assert misfits[0] == pytest.approx(misfits[1], abs=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("given", "steps"), [([0, 0.17, 0.5, np.nan], 6), ([0.25, 1], 4), ([1 / 99, 0.5, 0.77], 96)]
-)
-def test_the_scales_steps_are_the_fewest_that_hold_the_ratings(given, steps):
-    found = rounding.scale_steps(np.array(given))
-    assert found == steps if steps < 10 else found > 60
 
 
 def test_a_missing_rating_still_updates_the_belief():
@@ -137,7 +90,8 @@ def test_the_papers_recovery_check_separates_its_two_groups():
     for kappa1, nu in [(-1, 3), (1, 2)]:
         truth = {"omega": -1, "sigma2_0": 1.5, "kappa1": math.exp(kappa1), "nu": math.exp(nu)}
         people = (MODELLED.answers(STEP, shown, model, truth, random) for _ in range(100))
-        fits = [MODELLED.fit(model, MODELLED.table(shown | {"rating": own})) for own in people]
+        data = (Observations(MODELLED, shown | {"rating": own}) for own in people)
+        fits = [MODELLED.fit(model, own) for own in data]
         found = np.median(
             [np.log([fit.parameters["kappa1"], fit.parameters["nu"]]) for fit in fits], 0
         )
@@ -148,9 +102,29 @@ def test_charts_show_each_sequences_ratings_and_the_fitted_belief():
     rows = stored_rows(STEP, seed=2)
     charts = assess(STEP, rows).charts
     assert len(charts) == 4
-    given, fitted = (
-        np.array(getattr(s, k)) for s, k in zip(charts[1].series, ("points", "line"), strict=False)
-    )
-    np.testing.assert_allclose(given[:, 1], [row["rating"] for row in rows[10:20]], atol=1e-4)
+    given, fitted = (np.array(series.y) for series in charts[1].series[:2])
+    np.testing.assert_allclose(given, [row["rating"] for row in rows[10:20]], atol=1e-4)
     assert np.abs(given - fitted).mean() < 0.1
-    assert [tick for _, tick in charts[1].x_ticks] == ["RB"[row["bead"]] for row in rows[10:20]]
+    assert charts[1].x.categories == ["RB"[row["bead"]] for row in rows[10:20]]
+
+
+def test_the_ideal_observer_follows_bayes_rule_at_each_sequences_own_ratio():
+    trials = columns([[(1, None), (1, None), (0, None)], [(0, None), (0, None)]])
+    expected = [0.85, 0.85**2 / (0.85**2 + 0.15**2), 0.85, 0.4, 0.16 / 0.52]
+    np.testing.assert_allclose(MODELLED.beliefs(trials, STEP.model("IDEAL"), {}), expected)
+
+
+def test_bayesian_observers_are_not_taken_for_unstable_ones():
+    step = BeadsStep(scale="analogue", majority=60)
+    fits = fisherbeads.fit(step, fisherbeads.simulate(step, 40, model="IDEAL").trials).fits
+    assert fits.groupby("model")["log_evidence"].sum().idxmax() == "IDEAL"
+
+
+def test_a_file_without_the_ratio_gets_no_fit_of_the_models_that_need_it():
+    trials = fisherbeads.simulate("beads", 2).trials
+    fits = fisherbeads.fit("beads", trials.drop(columns="majority")).fits
+    lacking = fits[fits["objective"].isna()]
+    assert set(lacking["model"]) == {"IDEAL", "WEIGHTED", "HAZARD"}
+    assert lacking["status"].str.contains("needs majority").all()
+    stated = fisherbeads.fit("beads", trials.drop(columns="majority"), majority=80).fits
+    assert stated.equals(fisherbeads.fit("beads", trials).fits)

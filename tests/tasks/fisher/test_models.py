@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import expit
+from scipy.special import expit, logit
 
 import fisherbeads
 from benchmarks import scipy_fits
 from benchmarks.responders import far_out, genuine, overconfident
+from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.fisher.scoring import MODELLED
 from fisherbeads.tasks.fisher.step import FisherStep
 from tests.tasks.cohorts import assess, changed, reference, stored_rows
@@ -50,7 +51,7 @@ def test_any_trials_give_the_objective_that_a_plain_implementation_gives(rows):
         assert plain.objective(plain.point(fit.parameters)) == pytest.approx(
             fit.objective, abs=1e-6
         )
-        assert all(0 <= value <= 1 for value in fit.parameters.values())
+        assert all(0 <= value <= 1 for key, value in fit.parameters.items() if key[0] in "aw")
     assert fits["WB"].objective <= fits["SB"].objective + 1e-5
     assert max(fits["CII"].objective, fits["CINI"].objective) <= fits["WB"].objective + 1e-5
 
@@ -72,8 +73,8 @@ def test_answers_without_noise_give_back_the_parameters(model):
         cue: np.array([getattr(t, cue) for t in STEP.trials]) for cue in ("prior", "likelihood")
     }
     trials = shown | {"confidence": expit(MODELLED.logits(shown, MODELLED.model(model), truth))}
-    fit = MODELLED.fit(MODELLED.model(model), MODELLED.table(trials))
-    assert fit.parameters == pytest.approx(truth, abs=1e-4)
+    fit = MODELLED.fit(MODELLED.model(model), Observations(MODELLED, trials))
+    assert fit.parameters == pytest.approx(truth | {"noise": 0.001}, abs=1e-4)
 
 
 def test_certain_cues_can_be_fitted():
@@ -86,25 +87,39 @@ def test_certain_cues_can_be_fitted():
 def test_practice_and_trials_that_were_not_seen_properly_are_not_fitted():
     rows = stored_rows(STEP)
     marked = changed(changed(rows, 6, hidden=True), 3, hidden=False, interrupted=True)
-    assert assess(STEP, marked).fits == assess(STEP, rows[11:-6]).fits
-    assert assess(STEP, marked).fits != assess(STEP, rows).fits
+    found, without, whole = (
+        [fit.objective for fit in assess(STEP, own).fits] for own in (marked, rows[11:-6], rows)
+    )
+    assert found == pytest.approx(without, abs=1e-9)
+    assert found != pytest.approx(whole, abs=1e-4)
 
 
 def test_charts_show_every_answer_around_the_default_models_curve():
     found = assess(STEP, stored_rows(STEP))
     by_prior = found.charts[0]
     assert "CINI" in by_prior.title
-    assert sum(len(series.points) for series in by_prior.series) == 130
-    for series in by_prior.series:
-        x, y = np.array(series.points).T
-        assert abs(np.mean(y - np.interp(x, *np.array(series.line).T))) < 0.08
+    answers, curves = by_prior.series[::2], by_prior.series[1::2]
+    assert sum(len(series.x) for series in answers) == 130
+    for dots, curve in zip(answers, curves, strict=True):
+        assert abs(np.mean(dots.y - np.interp(dots.x, curve.x, curve.y))) < 0.08
+
+
+def test_the_regression_is_ordinary_least_squares_where_nothing_is_clipped():
+    trials = fisherbeads.simulate("fisher", 1, model="WB").trials
+    cues = [np.ones(130), *(logit(trials[cue]) for cue in ("prior", "likelihood"))]
+    answers = logit(trials["confidence"].clip(0.01, 0.99))
+    slopes, [squares], *_ = np.linalg.lstsq(np.transpose(cues), answers)
+    [fit] = fisherbeads.fit("fisher", trials).fits.query("model == 'LOGIT'").itertuples()
+    assert [fit.b_0, fit.b_p, fit.b_s] == pytest.approx(slopes, abs=1e-5)
+    assert fit.noise == pytest.approx(math.sqrt(squares / 130))
+    assert fit.bic == pytest.approx(130 * math.log(squares / 130) + 3 * math.log(130))
 
 
 def test_a_thorough_search_rarely_does_better_even_for_overconfident_people():
     random, reached = np.random.default_rng(1), []
     for respond in (genuine(), far_out, overconfident):
-        for table in (MODELLED.table(respond(STEP, random)) for _ in range(50)):
-            for model in MODELLED.models[2:]:
+        for table in (Observations(MODELLED, respond(STEP, random)) for _ in range(50)):
+            for model in MODELLED.models[2:4]:
                 ours, thorough = (
                     MODELLED.fit(m, table) for m in (model, replace(model, searches=50))
                 )

@@ -1,64 +1,35 @@
-"""The two-level Hierarchical Gaussian Filter, written once for fitting, simulation and plots."""
+"""The beads models' equations, written once for fitting, simulation, pooling and plots.
 
-import math
+Each takes the belief before a bead and gives the belief after it, as the logit of the blue jar.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+from math import exp, log
 
-from fisherbeads.modeling.compiled import PREDICT, Floats, compiled
-
-# The rows of a table, which has a column for each distinct history of beads. EARLIER is the column
-# of the same history without its last BEAD, or -1. `ratings` fills the others.
-EARLIER, BEAD, COUNT, LOG_RATING, LOG_COMPLEMENT = range(5)
+from fisherbeads.modeling.maths import beta_log_density, logistic
 
 
-def history_table(sequence: Floats, bead: Floats) -> tuple[Floats, NDArray[np.intp], Floats]:
-    """A table without answers, each trial's column in it, and -1 for trials that it mirrors.
-
-    Swapping the colours only changes the sign of the belief, so every history is stored as the one
-    that starts with blue.
-    """
-    histories: dict[tuple[int, bool], int] = {}
-    columns, sides = [], []
-    current, column, first = None, -1, 1
-    for number, colour in zip(sequence.tolist(), bead.tolist(), strict=True):
-        if number != current:
-            current, column, first = number, -1, colour
-        column = histories.setdefault((column, colour == first), len(histories))
-        columns.append(column)
-        sides.append(1.0 if first else -1.0)
-    table = np.zeros((5, len(histories)))
-    table[[EARLIER, BEAD]] = np.reshape(list(histories), (-1, 2)).T
-    return table, np.array(columns, dtype=np.intp), np.array(sides)
+def hgf(
+    mu2: float, sigma2: float, bead: float, omega: float, phi: float, kappa1: float
+) -> tuple[float, float, float, float]:
+    """The two-level Hierarchical Gaussian Filter: mu2, sigma2, muhat1 and delta1."""
+    muhat2 = (1 - phi) * mu2
+    muhat1 = logistic(kappa1 * muhat2)
+    sigma2 = 1 / (1 / (sigma2 + exp(omega)) + kappa1**2 * muhat1 * (1 - muhat1))
+    delta1 = bead - muhat1
+    return muhat2 + kappa1 * sigma2 * delta1, sigma2, muhat1, delta1
 
 
-@compiled()
-def update(
-    mean: float, variance: float, bead: float, drift_variance: float, phi: float, kappa1: float
-) -> tuple[float, float]:
-    """mu2 and sigma2 after one bead u, where `drift_variance` is exp(omega):
-
-    muhat2 = (1 - phi) mu2
-    muhat1 = s(kappa1 muhat2)
-    sigma2 = 1 / (1 / (sigma2 + exp(omega)) + kappa1² muhat1 (1 - muhat1))
-    mu2    = muhat2 + kappa1 sigma2 (u - muhat1)
-    """
-    expected_mean = (1 - phi) * mean
-    expected_bead = 1 / (1 + math.exp(-kappa1 * expected_mean))
-    precision = 1 / (variance + drift_variance) + kappa1**2 * expected_bead * (1 - expected_bead)
-    return expected_mean + kappa1 * (bead - expected_bead) / precision, 1 / precision
+def weighted(belief: float, evidence: float, w_prior: float, w_bead: float) -> float:
+    return w_prior * belief + w_bead * evidence
 
 
-@compiled(PREDICT)
-def predict(values: Floats, form: int, table: Floats, prediction: Floats) -> None:
-    """mu2 after each history: the logit of the expected rating."""
-    drift_variance, sigma2_0, phi, kappa1 = math.exp(values[0]), values[1], values[2], values[3]
-    variances = np.empty(len(prediction))
-    for k in range(len(prediction)):
-        earlier = int(table[EARLIER, k])
-        mean, variance = (
-            (0.0, sigma2_0) if earlier < 0 else (prediction[earlier], variances[earlier])
-        )
-        prediction[k], variances[k] = update(
-            mean, variance, table[BEAD, k], drift_variance, phi, kappa1
-        )
+def changing_jar(belief: float, evidence: float, hazard: float, w_bead: float) -> float:
+    """Before each bead, the jar is taken to have changed with the chance `hazard`."""
+    blue, red = logistic(belief), logistic(-belief)
+    kept = (blue * (1 - hazard) + red * hazard) / (red * (1 - hazard) + blue * hazard)
+    return log(kept) + w_bead * evidence
+
+
+def beta_ratings(rating: float, belief: float, nu: float) -> float:
+    """With m = s(belief), the shrunk rating follows Beta(m nu, (1 - m) nu)."""
+    return beta_log_density(rating, belief, nu)

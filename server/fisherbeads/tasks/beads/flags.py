@@ -8,7 +8,7 @@ import numpy as np
 from fisherbeads.tasks.beads.step import BeadsThresholds
 from fisherbeads.tasks.contract import flags
 from fisherbeads.tasks.contract.assessment import Flag
-from fisherbeads.tasks.contract.trials import Trials
+from fisherbeads.tasks.contract.trials import Trials, Values
 
 # The share of the evidence that is carried on to the next bead. People range from following the
 # last bead (0) to counting them all (1), and a value between agrees well with both.
@@ -29,7 +29,7 @@ def raise_flags(limits: BeadsThresholds, trials: Trials) -> Iterator[Flag]:
     yield from flags.pattern_flags(limits, "review", answers, evidence, agreement, least)
 
 
-def _lead(trials: Trials) -> flags.Values:
+def _lead(trials: Trials) -> Values:
     """After each bead, how far blue leads red in its sequence."""
     leads, lead, current = [], 0.0, None
     for sequence, bead in zip(trials["sequence"].tolist(), trials["bead"].tolist(), strict=True):

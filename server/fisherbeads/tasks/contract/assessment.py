@@ -1,10 +1,14 @@
 """What a task concludes from one person's trials."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, Self
 
-# Raise this when a model, measure or flag changes: stored results are then computed again.
-MODEL_VERSION = 1
+from fisherbeads.document.records import Panel
+from fisherbeads.modeling.records import Model
+
+# Raise this when a measure, flag, chart or way of fitting changes: stored results are then
+# computed again. A change to one model shows in its own fingerprint.
+MODEL_VERSION = 2
 
 Level = Literal["exclude", "review"]
 
@@ -16,7 +20,29 @@ class Fit:
     objective: float | None
     bic: float | None
     log_evidence: float | None
-    status: str  # "ok", or the reason why something is missing
+    # "ok", or the reason why something is missing. After "failed:", trying again may help.
+    status: str
+    # These three are the model's, at the time of the fit.
+    version: str = ""
+    fingerprint: str = ""
+    description: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        parameters: dict[str, float],
+        objective: float | None,
+        bic: float | None,
+        log_evidence: float | None,
+        status: str,
+    ) -> Self:
+        found = parameters, objective, bic, log_evidence, status
+        return cls(model.name, *found, model.version, model.fingerprint, model.description)
+
+
+def unfitted(model: Model, reason: str) -> Fit:
+    return Fit.of(model, {}, None, None, None, reason)
 
 
 @dataclass(frozen=True)
@@ -29,31 +55,11 @@ class Flag:
 
 
 @dataclass(frozen=True)
-class Series:
-    """Answers (`points`), a fitted curve (`line`), or both, in one colour."""
-
-    label: str
-    points: list[tuple[float, float]] = field(default_factory=list)
-    line: list[tuple[float, float]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Chart:
-    """One panel on a person's page. The y axis is a probability."""
-
-    title: str
-    x_label: str
-    y_label: str
-    x_ticks: list[tuple[float, str]]
-    series: list[Series]
-
-
-@dataclass(frozen=True)
 class Assessment:
     fits: list[Fit] = field(default_factory=list)
     measures: dict[str, float | str | None] = field(default_factory=dict)
     flags: list[Flag] = field(default_factory=list)
-    charts: list[Chart] = field(default_factory=list)
+    charts: list[Panel] = field(default_factory=list)
 
     @property
     def best_model(self) -> str | None:

@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from fisherbeads.tasks.contract.assessment import Flag, Level
 from fisherbeads.tasks.contract.thresholds import RatingThresholds, Thresholds
-from fisherbeads.tasks.contract.trials import Trials, marked
-
-Values = NDArray[np.float64]
+from fisherbeads.tasks.contract.trials import Trials, Values, marked
 
 # Fewer answers than this say nothing about their pattern.
 FEWEST_FOR_PATTERNS = 8

@@ -5,7 +5,8 @@ check trials. That part is light, because the web server imports it. The numeric
 folder's `scoring` module, which only workers and commands import.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from random import Random
@@ -14,7 +15,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from fisherbeads.files.columns import Column
+from fisherbeads.errors import InputError
+from fisherbeads.files.columns import Column, Option
+from fisherbeads.modeling.records import Interface, Model
 from fisherbeads.tasks.contract.answers import (
     Answer,
     Answers,
@@ -23,7 +26,7 @@ from fisherbeads.tasks.contract.answers import (
     Row,
     WatchedAnswer,
 )
-from fisherbeads.tasks.contract.assessment import Assessment
+from fisherbeads.tasks.contract.assessment import Assessment, Flag
 from fisherbeads.tasks.contract.settings import Line, Name, Paragraphs, Question, Settings, wording
 
 # A task's author imports all of these from here.
@@ -172,6 +175,10 @@ class Step(Settings):
         """Each failed attention check in words: its question, and the answer given."""
         return []
 
+    def software_flags(self, plan: Sequence[Row], answers: Answers) -> Iterable[Flag]:
+        """The task's own signs that software gave these answers."""
+        return ()
+
     def label(self) -> str:
         """What the dashboard calls this step."""
         return self.title
@@ -204,9 +211,34 @@ class Step(Settings):
         return scoring
 
     @classmethod
-    def models(cls) -> Sequence[Any]:
-        """The records of the cognitive models that are fitted to this task."""
-        return getattr(cls.module("models"), "MODELS", ())
+    def models(cls) -> Sequence[Model]:
+        """The cognitive models that are fitted to this task, installed ones first."""
+        # The registry loads the tasks, which import this module.
+        from fisherbeads.tasks import registry
+
+        return registry.models().get(cls.model_fields["task"].default, ())
+
+    @classmethod
+    def model(cls, name: str | None = None) -> Model:
+        """The model of this name, in any case, or else the default one."""
+        name, models = name or cls.default_model() or "", cls.models()
+        for model in models:
+            if model.name.lower() == name.lower():
+                return model
+        if not models:
+            raise InputError(f"{cls.title} has no models.")
+        names = ", ".join(model.name for model in models)
+        raise InputError(f"{cls.title} has no model {name!r}. Choose from {names}.")
+
+    @classmethod
+    def interface(cls) -> Interface | None:
+        """What this task's models are given and must return, if it can have any."""
+        return getattr(cls.module("models"), "INTERFACE", None)
+
+    @classmethod
+    def fit_options(cls) -> Sequence[Option]:
+        """The options of `fit` that change how this task's answers are fitted."""
+        return getattr(cls.module("models"), "FIT_OPTIONS", ())
 
     @classmethod
     def default_model(cls) -> str | None:
@@ -216,8 +248,13 @@ class Step(Settings):
     @classmethod
     def module(cls, name: str) -> Any:
         """A module of this task's folder, or None if it has no such module."""
-        path = f"{cls.__module__.rpartition('.')[0]}.{name}"
-        return import_module(path) if find_spec(path) else None
+        return _module(cls.__module__.rpartition(".")[0], name)
+
+
+@cache
+def _module(package: str, name: str) -> Any:
+    path = f"{package}.{name}"
+    return import_module(path) if package and find_spec(path) else None
 
 
 class InstructedStep(Step):

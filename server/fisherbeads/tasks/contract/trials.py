@@ -1,59 +1,61 @@
 """One person's trials as columns of numbers, which is how models, measures and flags take them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fisherbeads.files.columns import Column
 from fisherbeads.tasks.contract.step import Row
 
+Values = NDArray[np.float64]
 # Without practice. NaN is a missing value, and an optional column may be absent.
-Trials = Mapping[str, NDArray[np.float64]]
-
-
-@dataclass(frozen=True)
-class Column:
-    """A column that a task's analysis reads.
-
-    stimulus, answer: probabilities. Only an answer may be missing.
-    colour: 1 for blue and 0 for red.
-    sequence: beliefs start anew with each of its values, and no trial in it can be left out.
-    mark: 1 if so. count: a whole number. number: anything else. Files need not have these three.
-    """
-
-    name: str
-    kind: Literal["stimulus", "answer", "colour", "sequence", "mark", "count", "number"]
-    # The field of `ReadOptions` that can give it another name.
-    option: str = ""
-
-    @property
-    def is_whole(self) -> bool:
-        return self.kind in ("colour", "sequence", "mark", "count")
-
-
-WATCHED_COLUMNS = (
-    Column("trial", "count", "trial_column"),
-    Column("rt_ms", "number", "rt_column"),
-    Column("hidden", "mark"),
-    Column("focus_lost", "mark"),
-)
+Trials = Mapping[str, Values]
 
 
 def from_rows(rows: Sequence[Row], columns: Iterable[Column]) -> Trials:
     main = [row for row in rows if row.get("phase") != "practice"]
-    return {
-        column.name: np.array([row.get(column.name) for row in main], dtype=float)
-        for column in columns
-        if not main or column.name in main[0]
-    }
+    trials = {}
+    for column in columns:
+        if not main or column.name in main[0]:
+            stored = [row.get(column.name) for row in main]
+            codes = list(map(column.code, stored)) if column.levels else stored
+            trials[column.name] = np.array(codes, dtype=float)
+    return trials
+
+
+def trial_count(trials: Trials) -> int:
+    return len(next(iter(trials.values())))
+
+
+def optional(trials: Trials, name: str) -> Values:
+    """A column, which is NaN throughout if the trials lack it."""
+    return trials[name] if name in trials else np.full(trial_count(trials), np.nan)
 
 
 def marked(trials: Trials, *marks: str) -> NDArray[np.bool_]:
     """Which trials have any of these marks."""
-    found = np.zeros(len(next(iter(trials.values()))), dtype=bool)
+    found = np.zeros(trial_count(trials), dtype=bool)
     for mark in marks:
         if mark in trials:
             found |= trials[mark] == 1
     return found
+
+
+def sequence_starts(trials: Trials, columns: Iterable[Column]) -> NDArray[np.intp]:
+    """The first trial of each sequence. A task without sequences is one."""
+    name = next((column.name for column in columns if column.kind == "sequence"), None)
+    return np.flatnonzero(_firsts(trials[name] if name else np.zeros(trial_count(trials))))
+
+
+def running_total(values: Values, sequence: Values) -> Values:
+    """The sum of each sequence's values so far, this trial's included."""
+    totals, firsts = values.cumsum(), _firsts(sequence)
+    earlier: Values = (totals - values)[firsts][firsts.cumsum() - 1]
+    return totals - earlier
+
+
+def _firsts(sequence: Values) -> NDArray[np.bool_]:
+    firsts = np.ones(len(sequence), dtype=bool)
+    firsts[1:] = sequence[1:] != sequence[:-1]
+    return firsts

@@ -1,47 +1,159 @@
-"""Draws to decision: measures, flags and simulated people. This version has no model."""
+"""Draws to decision: its fits, measures, charts and simulated people."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
-from random import Random
-from statistics import fmean
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
-from fisherbeads.tasks.contract.assessment import Assessment
-from fisherbeads.tasks.contract.flags import FEWEST_FOR_PATTERNS, timing_flags
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+from scipy.special import expit, logit
+
+from fisherbeads.document.records import Panel
+from fisherbeads.errors import InputError
+from fisherbeads.modeling.compiled import Floats
+from fisherbeads.modeling.records import Model
+from fisherbeads.tasks.beads.jars import response_of
+from fisherbeads.tasks.beads.scoring import MOST_CHARTS, bead_axis
+from fisherbeads.tasks.contract.assessment import Fit, Flag
+from fisherbeads.tasks.contract.modelled import ModelledTask, Parameters, probability_axis, series
 from fisherbeads.tasks.contract.pace import paced
 from fisherbeads.tasks.contract.step import Row
-from fisherbeads.tasks.contract.trials import WATCHED_COLUMNS, from_rows
+from fisherbeads.tasks.contract.trials import Trials, optional, running_total, sequence_starts
+from fisherbeads.tasks.draws.equations import DRAW
+from fisherbeads.tasks.draws.flags import raise_flags
+from fisherbeads.tasks.draws.models import INTERFACE
 from fisherbeads.tasks.draws.step import DrawsStep
 
 MOST_DRAWS_OF_A_JUMP = 2
-# A simulated person decides once one colour leads by 1, 2, 3 ... beads, with these odds by group.
-LEAD_WEIGHTS = ((1, 2, 3, 3, 2, 1), (4, 3, 2, 1, 1, 0))
+# By their codes.
+CHOICES = ("red", "blue", "draw")
 
 
-def assess(step: DrawsStep, rows: Sequence[Row]) -> Assessment:
-    decisions = [row["trial"] for row in rows if row["choice"] != "draw"]
-    draws = fmean(decisions) if decisions else None
-    jumps = None if draws is None else float(draws <= MOST_DRAWS_OF_A_JUMP)
-    flags = list(timing_flags(step.flags, from_rows(rows, WATCHED_COLUMNS)))
-    if len(rows) < FEWEST_FOR_PATTERNS:
-        # One quick press would exclude just those who decide early, which is what is measured.
-        flags = [replace(flag, level="review") for flag in flags]
-    return Assessment(
-        measures={"draws_to_decision": draws, "jumping_to_conclusions": jumps},
-        flags=flags,
-    )
+class DrawsTask(ModelledTask):
+    step_type = DrawsStep
+    interface = INTERFACE
+    answer_column = "choice"
+
+    def default_step(self) -> DrawsStep:
+        """One sequence says too little for a model, so this has six at each of two ratios."""
+        drawn = [{"count": 6, "length": 20, "majority": majority} for majority in (85, 60)]
+        return DrawsStep.model_validate({"drawn": drawn, "shuffle": True})
+
+    def inputs(self, trials: Trials, side: Floats) -> Mapping[str, Floats]:
+        return {
+            "majority": optional(trials, "majority"),
+            "max_draws": optional(trials, "max_draws"),
+            "seen": _seen(trials),
+            "blue": running_total(trials["bead"], trials["sequence"]),
+            "bead": trials["bead"],
+        }
+
+    def possible_answers(self) -> tuple[Floats, Floats]:
+        return np.arange(float(len(CHOICES))), np.ones(len(CHOICES))
+
+    def probabilities(self, model: Model, trials: Trials, parameters: Parameters) -> Trials:
+        chances = self.answer_chances(model, trials, parameters).T
+        return {f"probability_{choice}": own for choice, own in zip(CHOICES, chances, strict=True)}
+
+    def reached(self, trials: Trials) -> Trials:
+        kept = _earlier_decisions(trials) == 0
+        return {name: values[kept] for name, values in trials.items()}
+
+    def check_trials(self, trials: Trials) -> None:
+        sequence, seen, drew = trials["sequence"], _seen(trials), trials["choice"] == DRAW
+        unfinished = drew & (np.diff(sequence, append=np.inf) != 0)
+        problems = {
+            "goes on after a jar was chosen. Remove the later rows": _earlier_decisions(trials) > 0,
+            "draws again at its last bead. Check max_draws": (
+                drew & (seen >= optional(trials, "max_draws"))
+            ),
+            "ends without a choice of jar. Add its last row, or remove it": unfinished,
+            "lacks its first beads. Give each bead that was seen a row": _begun_late(trials),
+        }
+        for problem, rows in problems.items():
+            if rows.any():
+                raise InputError(f"Sequence {sequence[rows.argmax()]:g} {problem}.")
+
+    def verify(self, model: Model, trials: Trials, parameters: Parameters) -> None:
+        chances = self.answer_chances(model, trials, parameters)
+        if np.any(chances[_seen(trials) == trials["max_draws"], DRAW] > 0):
+            raise InputError(
+                f"Model {model.name} can draw at the last bead. Its q_draw must be -inf there, "
+                "and its response model must give that choice no probability."
+            )
+
+    def flags(self, step: DrawsStep, trials: Trials) -> Iterator[Flag]:
+        return raise_flags(step.flags, trials)
+
+    def measures(self, step: DrawsStep, trials: Trials) -> dict[str, float | str | None]:
+        decisions = _seen(trials)[trials["choice"] != DRAW]
+        draws = float(decisions.mean()) if len(decisions) else None
+        jumps = None if draws is None else float(draws <= MOST_DRAWS_OF_A_JUMP)
+        return {"draws_to_decision": draws, "jumping_to_conclusions": jumps}
+
+    def charts(self, trials: Trials, fits: Sequence[Fit]) -> list[Panel]:
+        curves = {
+            f"{model.name} fit": 1 - self.answer_chances(model, trials, fit.parameters)[:, DRAW]
+            for model, fit in self.curves(fits)
+        }
+        decided, charts = (trials["choice"] != DRAW).astype(float), []
+        bounds = pairwise([*sequence_starts(trials, self.columns).tolist(), len(decided)])
+        for number, (start, end) in enumerate(list(bounds)[:MOST_CHARTS], 1):
+            part, positions = slice(start, end), np.arange(float(end - start))
+            marks = [series("points", "Drew (0) or decided (1)", positions, decided[part], 0)]
+            marks += [
+                series("joined", label, positions, curve[part], colour)
+                for colour, (label, curve) in enumerate(curves.items(), 1)
+            ]
+            majority = optional(trials, "majority")[start]
+            ratio = f", {majority:g}:{100 - majority:g}" if majority > 0 else ""
+            title = f"Sequence {number}{ratio}: {CHOICES[int(trials['choice'][end - 1])]}"
+            x, y = bead_axis(trials["bead"][part]), probability_axis("Probability of deciding")
+            charts.append(Panel(title=title, x=x, y=y, series=marks))
+        return charts
+
+    def step_like(self, trials: Trials) -> DrawsStep:
+        """Only the beads before each decision are known, so the sequences count as drawn."""
+        starts = sequence_starts(trials, self.columns)
+        settings = np.array([optional(trials, name)[starts] for name in ("max_draws", "majority")])
+        kinds, counts = np.unique(settings, axis=1, return_counts=True)
+        drawn = [
+            {"count": count, "length": length, "majority": majority}
+            for (length, majority), count in zip(kinds.T.tolist(), counts.tolist(), strict=True)
+        ]
+        try:
+            return DrawsStep.model_validate({"drawn": drawn})
+        except ValidationError:
+            return DrawsStep.model_validate({})
+
+
+def _seen(trials: Trials) -> Floats:
+    return running_total(np.ones(len(trials["bead"])), trials["sequence"])
+
+
+def _earlier_decisions(trials: Trials) -> Floats:
+    decided: Floats = (trials["choice"] != DRAW).astype(float)
+    return running_total(decided, trials["sequence"]) - decided
+
+
+def _begun_late(trials: Trials) -> NDArray[np.bool_]:
+    """First rows whose `trial` starts from neither 0 nor 1, nor follows on from the row before."""
+    trial = optional(trials, "trial")
+    return np.all([_seen(trials) == 1, trial > 1, np.diff(trial, prepend=0) != 1], axis=0)
+
+
+MODELLED = DrawsTask()
+assess = MODELLED.assess
 
 
 def respond(step: DrawsStep, plan: Sequence[Row], seed: int, group: int) -> dict[int, Row]:
-    weights = LEAD_WEIGHTS[group]
-    [needed] = Random(seed).choices(range(1, len(weights) + 1), weights)
-    choices = []
-    for _, members in groupby(plan, itemgetter("sequence")):
-        trials, lead = list(members), 0
-        for shown in trials:
-            lead += 2 * shown["bead"] - 1
-            decides = abs(lead) >= needed or shown is trials[-1]
-            choices.append({"choice": ("blue" if lead > 0 else "red") if decides else "draw"})
+    given = MODELLED.typical_answers(step, plan, seed, group)
+    choices: list[Row] = [{"choice": CHOICES[int(code)]} for code in given]
+    if step.scale != "none":
+        shown = MODELLED.shown(step, plan)
+        lead = running_total(2 * shown["bead"] - 1, shown["sequence"])
+        beliefs = np.random.default_rng(seed).normal(lead * logit(shown["majority"] / 100), 0.5)
+        for choice, rating in zip(choices, expit(beliefs).tolist(), strict=True):
+            choice |= {"response": response_of(step.scale, rating), "rating_rt_ms": 1_200.0}
     answers = paced(choices, seed)
     return {index: answers[index] for index in step.reached(plan, answers)}

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fisherbeads.tasks.contract import flags
 from fisherbeads.tasks.contract.assessment import Flag
-from fisherbeads.tasks.contract.trials import Trials, marked
+from fisherbeads.tasks.contract.trials import Trials, Values, marked
 from fisherbeads.tasks.fisher.step import FisherThresholds
 
 
@@ -35,7 +35,7 @@ def raise_flags(limits: FisherThresholds, trials: Trials) -> Iterator[Flag]:
 
 
 def _ignored_cue(
-    limits: FisherThresholds, answers: flags.Values, prior: flags.Values, likelihood: flags.Values
+    limits: FisherThresholds, answers: Values, prior: Values, likelihood: Values
 ) -> Iterator[Flag]:
     """Compare the two cues' slopes in a regression of the answers on both."""
     cues = np.array([prior, likelihood])

@@ -5,77 +5,113 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from pydantic import ValidationError
-from scipy.special import betaincinv, expit, ndtr
+from scipy.special import expit
 
-from fisherbeads.errors import InputError
+from fisherbeads.document.records import Axis, Panel, Series
+from fisherbeads.modeling import engine, losses
 from fisherbeads.modeling.compiled import Floats
-from fisherbeads.modeling.engine import Engine
 from fisherbeads.modeling.records import Model
-from fisherbeads.tasks.contract.assessment import Chart, Fit, Flag, Series
-from fisherbeads.tasks.contract.modelled import ModelledTask, coordinates, unfitted
+from fisherbeads.tasks.contract.assessment import Fit, Flag, unfitted
+from fisherbeads.tasks.contract.modelled import (
+    LOGIT_EDGES,
+    NO_LIKELIHOOD,
+    ModelledTask,
+    Parameters,
+    Shortcut,
+    probability_axis,
+    series,
+)
+from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.pace import paced
 from fisherbeads.tasks.contract.step import Row
-from fisherbeads.tasks.contract.trials import WATCHED_COLUMNS, Column, Trials
-from fisherbeads.tasks.fisher import equations
+from fisherbeads.tasks.contract.trials import Trials
 from fisherbeads.tasks.fisher.bands import BANDS, band_of
+from fisherbeads.tasks.fisher.equations import CERTAINTY_GAP, CLIP, logit
 from fisherbeads.tasks.fisher.flags import raise_flags, usable
-from fisherbeads.tasks.fisher.models import A_P, DEFAULT_MODEL, MODELS, PARAMETERS, near_certainty
+from fisherbeads.tasks.fisher.models import INTERFACE, NOISE, NORMAL, near_certainty
 from fisherbeads.tasks.fisher.step import TIMED_STAGES, FisherStep
 
 CUES = {"prior": "Prior (left basket)", "likelihood": "Likelihood (red fish in the left lake)"}
+# People whose answers' logits are typically beyond this get a second search.
 NEAR_CERTAIN_LOGIT = 2.7
-# The bands of the other cue into which a chart sorts the trials.
 
 
 class FisherTask(ModelledTask):
-    models = MODELS
-    default_model = DEFAULT_MODEL
-    engine = Engine(
-        PARAMETERS, equations.predict, equations.mean_squared_error, equations.normal_misfit
-    )
-    columns = (
-        Column("prior", "stimulus", "prior_column"),
-        Column("likelihood", "stimulus", "likelihood_column"),
-        Column("confidence", "answer", "answer_column"),
-        Column("interrupted", "mark"),
-        Column("mistimed", "mark"),
-        *WATCHED_COLUMNS,
-    )
+    step_type = FisherStep
+    interface = INTERFACE
+    answer_column = "confidence"
 
-    def table(self, trials: Trials, shrink: float | None = None) -> Floats:
-        if shrink is not None:
-            raise InputError("The fisher models clip the answers, and take no shrink.")
-        kept = usable(trials)
-        return equations.answer_table(*(trials[name][kept] for name in (*CUES, "confidence")))
+    def inputs(self, trials: Trials, side: Floats) -> Mapping[str, Floats]:
+        logits = side * _cue_logits(trials)
+        odds = np.exp(logits)
+        # Rounded, so that a model can compare a cue with a round number.
+        rows = np.vstack([logits, odds, (odds / (1 + odds)).round(11)])
+        return dict(zip(INTERFACE.inputs, rows, strict=True))
 
-    def answer_count(self, table: Floats) -> int:
-        return int(table[equations.COUNT].sum())
+    def sides(self, trials: Trials) -> Floats:
+        prior, likelihood = _cue_logits(trials)
+        return np.where(np.where(prior == 0, likelihood, prior) < 0, -1.0, 1.0)
 
-    def fit(self, model: Model, table: Floats) -> Fit:
-        answers, free = self.answer_count(table), len(model.parameters)
+    def observed(self, trials: Trials) -> Floats:
+        return np.where(usable(trials), logit(trials["confidence"], CLIP), np.nan)
+
+    def recorded(self, step: FisherStep, drawn: Floats) -> Floats:
+        confidence: Floats = expit(drawn).round(4)
+        return confidence
+
+    def possible_answers(self) -> tuple[Floats, Floats]:
+        return (LOGIT_EDGES[1:] + LOGIT_EDGES[:-1]) / 2, np.diff(LOGIT_EDGES)
+
+    def sample(
+        self, model: Model, trials: Trials, parameters: Parameters, random: np.random.Generator
+    ) -> Floats:
+        if model.response is not NORMAL:
+            return super().sample(model, trials, parameters, random)
+        noise = {**parameters, **model.fixed}[NOISE.name]
+        return random.normal(self.predictions(model, trials, parameters), noise)
+
+    def shortcut(self, model: Model) -> Shortcut | None:
+        """Priors are weighed against a log likelihood, which the published loss is not."""
+        if not model.by_least_squares:
+            return None
+        loss = losses.profiled_normal if _has_priors(model) else losses.mean_squared_error
+        return Shortcut(loss, losses.normal_sums, None)
+
+    def estimate(self, model: Model, data: Observations) -> Fit:
+        """With the paper's BIC, which leaves out the noise and the normal density's constants."""
+        answers, free = data.count, len(model.free_parameters) - 1
         if answers <= free:
             return unfitted(model, f"too few usable answers: {answers}")
-        best = self.engine.optimum(model, table)
-        if A_P in model.parameters and equations.typical_logit(table) > NEAR_CERTAIN_LOGIT:
-            other = self.engine.optimum(near_certainty(model), table)
+        likelihood = data.likelihood(model)
+        best = engine.optimum(model, likelihood)
+        steep = near_certainty(model)
+        if steep and np.nansum(data.answers**2) > answers * NEAR_CERTAIN_LOGIT**2:
+            other = engine.optimum(steep, likelihood)
             best = other if other.cost < best.cost - 1e-9 else best
-        error = max(best.misfit, equations.LEAST_SQUARED_ERROR)
-        bic = answers * math.log(error) + free * math.log(answers)
-        return Fit(model.name, best.parameters, best.cost, bic, -bic / 2, "ok")
+        if not math.isfinite(best.cost):
+            return unfitted(model, NO_LIKELIHOOD)
+        if likelihood.loss is losses.mean_squared_error:
+            log_error = math.log(max(best.loss, losses.LEAST_SQUARED_ERROR))
+        else:
+            log_error = 2 * best.loss / answers - 1 - math.log(math.tau)
+        bic = answers * log_error + free * math.log(answers)
+        parameters = dict(best.parameters)
+        if model.by_least_squares:
+            parameters[model.response.parameters[0].name] = math.exp(log_error / 2)
+        return Fit.of(model, parameters, best.cost, bic, -bic / 2, "ok")
 
     def flags(self, step: FisherStep, trials: Trials) -> Iterator[Flag]:
         return raise_flags(step.flags, trials)
 
-    def charts(self, trials: Trials, fits: Sequence[Fit]) -> list[Chart]:
+    def charts(self, trials: Trials, fits: Sequence[Fit]) -> list[Panel]:
         kept = usable(trials)
         shown = {name: trials[name][kept] for name in (*CUES, "confidence")}
         return [
-            Chart(
-                f"Answers by {cue}, with the {model.name} fit",
-                CUES[cue],
-                "Confidence in the left lake",
-                [(tenths / 10, f"{tenths / 10:g}") for tenths in range(1, 10, 2)],
-                list(self._bands(shown, cue, other, model, fit)),
+            Panel(
+                title=f"Answers by {cue}, with the {model.name} fit",
+                x=Axis(label=CUES[cue], ticks=[0.1, 0.3, 0.5, 0.7, 0.9]),
+                y=probability_axis("Confidence in the left lake"),
+                series=list(self._bands(shown, cue, other, model, fit)),
             )
             for model, fit in self.curves(fits)
             for cue, other in (("prior", "likelihood"), ("likelihood", "prior"))
@@ -87,19 +123,16 @@ class FisherTask(ModelledTask):
         """For each band of the other cue: the answers, and the curve at the band's mean."""
         bands = band_of(shown[other])
         along = np.linspace(shown[cue].min(), shown[cue].max(), 33)
-        for band in np.unique(bands):
-            within = bands == band
+        for band in np.unique(bands).tolist():
+            within, label = bands == band, f"{other.capitalize()} {BANDS[band]}"
             line = {cue: along, other: np.full(len(along), shown[other][within].mean())}
-            yield Series(
-                f"{other.capitalize()} {BANDS[band]}",
-                coordinates(shown[cue][within], shown["confidence"][within]),
-                coordinates(along, expit(self.logits(line, model, fit.parameters))),
-            )
+            yield series("scatter", label, shown[cue][within], shown["confidence"][within], band)
+            curve = expit(self.logits(line, model, fit.parameters))
+            yield series("line", label, along, curve, band)
 
-    def logits(self, trials: Trials, model: Model, parameters: Mapping[str, float]) -> Floats:
+    def logits(self, trials: Trials, model: Model, parameters: Parameters) -> Floats:
         """The model's logit of confidence on each trial."""
-        cues = (equations.logit(trials[cue], equations.CERTAINTY_GAP) for cue in CUES)
-        return self.engine.prediction(model, parameters, equations.stimulus_table(*cues))
+        return self.predictions(model, trials, parameters)
 
     def step_like(self, trials: Trials) -> FisherStep:
         shown = sorted(zip(*(trials[cue].tolist() for cue in CUES), strict=True))
@@ -110,27 +143,15 @@ class FisherTask(ModelledTask):
             # Another lab's stimuli need not be ones that these screens could show.
             return FisherStep.model_validate({"practice": []})
 
-    def person(self, scores: Mapping[str, float], group: int) -> dict[str, float]:
-        """Both groups are alike, as the paper found."""
-        return {
-            "a_p": min(0.07 * math.exp(scores["a_p"]), 1),
-            "a_s": min(0.035 * math.exp(scores["a_s"]), 1),
-            "w_p": float(betaincinv(3.5, 2.3, ndtr(scores["w_p"]))),
-            "w_s": float(betaincinv(6, 2, ndtr(scores["w_s"]))),
-            "noise": 0.8 * math.exp(0.35 * scores["noise"]),
-        }
 
-    def answers(
-        self,
-        step: FisherStep,
-        trials: Trials,
-        model: Model,
-        parameters: Mapping[str, float],
-        random: np.random.Generator,
-    ) -> Floats:
-        noisy = random.normal(self.logits(trials, model, parameters), parameters["noise"])
-        confidence: Floats = expit(noisy).round(4)
-        return confidence
+def _cue_logits(trials: Trials) -> Floats:
+    # Rounded, because logit(0.1) and -logit(0.9) differ in the last bit.
+    logits: Floats = logit(np.array([trials[cue] for cue in CUES]), CERTAINTY_GAP).round(12)
+    return logits
+
+
+def _has_priors(model: Model) -> bool:
+    return any(parameter.prior for parameter in model.parameters)
 
 
 MODELLED = FisherTask()
