@@ -67,7 +67,7 @@ def test_the_fisher_study_from_an_empty_server_to_approval(prolific, server, new
     lead.press("Approve all 1 on Prolific…").press("Yes, approve and pay").sees("1 approved")
     assert [found["status"] for found in prolific.submissions] == ["APPROVED", "AWAITING REVIEW"]
     lead.fill({prolific_ids(2)["PROLIFIC_PID"]: True}).press("Approve the ticked ones…")
-    lead.press("Yes, approve and pay").sees("Nothing to pay: 2")
+    lead.press("Yes, approve and pay").sees("Nothing to approve: 2")
 
     first, second = downloaded(lead, "participants.csv")
     assert (first["aq_total"], first["pdi_total"], first["pdi_grand_total"]) == ("24", "2", "8")

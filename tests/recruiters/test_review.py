@@ -131,6 +131,7 @@ def test_a_wave_can_be_paid_after_waves_was_lowered(reviewer, prolific, lab, per
     lab.edit_study(recruiting={"waves": 1})
     assert "Wave 2" in reviewer.page()
     reviewer.wave = 2
+    assert '<option value="2" selected' in reviewer.read_file((1, AWAITING, 30))
     reviewer.fetch(), reviewer.approve(1, 2)
     assert len(prolific.times_paid()) == 2
 
@@ -270,4 +271,4 @@ def test_a_wrong_file_can_be_forgotten(study, reviewer_without_token, lab, perso
     assert reviewer.groups() == {"no_submission": [1, 2]}
     assert not lab.stored_ids() & {*prolific_ids(9).values()}
     rows = researcher.table("participants")
-    assert len(rows) == 2
+    assert len(rows) == 2 and "Age" not in rows[0]

@@ -19,7 +19,7 @@ from fisherbeads.db.tables.submissions import (
     SCREENED_OUT,
     TIMED_OUT,
 )
-from fisherbeads.people import consent, erasure, identities
+from fisherbeads.people import consent, erasure, identities, variables
 from fisherbeads.people.history import histories
 from fisherbeads.recruiters.prolific_api import Submission
 
@@ -145,6 +145,7 @@ def forget(db: Db, study_id: int, wave: int) -> None:
     )
     unused = (IdentityRow.lookup.not_in(lookups) for lookups in in_use)
     db.execute(delete(IdentityRow).where(IdentityRow.study_id == study_id, *unused))
+    variables.forget_demographics(db, study_id, wave)
     _apply(db, study, people, people)
 
 

@@ -11,6 +11,7 @@ from fisherbeads.errors import InputError
 from fisherbeads.files.variables import KINDS, Kind
 from fisherbeads.people import variables
 from fisherbeads.people.upload_records import Choices, Preview, Summary
+from fisherbeads.recruiters.payees import waves_to_review
 from fisherbeads.web.dashboard.access import Member, StudyVisit
 from fisherbeads.web.dashboard.uploads import chosen_files, go_on, ticks, with_database_apart
 
@@ -45,7 +46,7 @@ def _listing(visit: StudyVisit, summaries: dict[str, Summary]) -> Response:
 @router.post("/check")
 async def check_upload(visit: Member) -> Response:
     """The button Save sends the fingerprint of what the page showed."""
-    choices, agreed_to = _choices(visit), visit.text("save")
+    choices, agreed_to = await to_thread.run_sync(_choices, visit), visit.text("save")
     try:
         async with chosen_files(visit) as paths:
             asked = visit.study.id, paths[0], choices, agreed_to, visit.user.email
@@ -73,8 +74,10 @@ def _upload(
 
 def _choices(visit: StudyVisit) -> Choices:
     kinds, keep, share = ticks(visit)
+    with visit.database.read() as db:
+        last_wave = waves_to_review(db, visit.study.id, visit.content.recruiting.waves)[-1]
     return Choices(
-        wave=visit.number("wave", variables.EVERY_WAVE, visit.content.recruiting.waves),
+        wave=visit.number("wave", variables.EVERY_WAVE, last_wave),
         id_column=visit.text("id_column"),
         sheet=visit.text("sheet"),
         encoding=visit.text("encoding") or "utf-8",

@@ -33,12 +33,6 @@ def back_to_review(visit: StudyVisit, notice: str, section: str = "") -> Respons
 
 @router.get("")
 def review(visit: Member, wave: Wave = 1, page: Page = 1) -> Response:
-    return review_page(visit, wave, page)
-
-
-def review_page(
-    visit: StudyVisit, wave: int, page: int = 1, problem: str | None = None
-) -> Response:
     study = visit.study
     with visit.database.read() as db:
         entries = reconcile.reconcile(db, study, wave)
@@ -50,8 +44,6 @@ def review_page(
         }
     return visit.page(
         "review",
-        400 if problem else 200,
-        problem=problem,
         wave=wave,
         page=page,
         has_token=has_token(visit),
@@ -80,7 +72,7 @@ def forget(visit: Member) -> Response:
     with visit.database.write() as db:
         submissions.forget(db, visit.study.id, wave)
         visit.log(db, "forgot Prolific's submissions", f"wave {wave}")
-    return back_to_review(visit, "Forgotten. No answers were touched.")
+    return back_to_review(visit, "Forgotten, with its demographics. No answers were touched.")
 
 
 def _ticked(visit: StudyVisit) -> set[str]:
