@@ -35,7 +35,7 @@ function troubleWith(reply) {
   return reply.ok ? "" : `${stopped}: it was deleted, or is no longer shared with you.`;
 }
 
-/** Keep each `data-live` element as the server would draw it now. */
+/** Keep each `data-live` element as the server would draw it now, here or at the address given. */
 export async function keepLive() {
   const regions = document.querySelectorAll("[data-live]");
   const first = regions[0];
@@ -43,7 +43,7 @@ export async function keepLive() {
   while (first) {
     await pause(LIVE_MS);
     if (document.hidden) continue;
-    const reply = await get(location.href);
+    const reply = await get(first.getAttribute("data-live") || location.href);
     const trouble = troubleWith(reply);
     if (warning?.textContent !== trouble) {
       warning?.remove();
