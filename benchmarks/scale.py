@@ -94,7 +94,7 @@ def measure(count: int, folder: Path) -> dict[str, str]:
     }
     if everything:
         for name in ("xlsx", "mat", "psychds"):
-            commands[f"export {name}"] = ["export", "demo", "--out", out, "--format", name]
+            commands[f"export {name}"] = ["export", "demo", "--out", out / name, "--format", name]
         for task in ("fisher", "beads"):
             commands[f"fit {task}"] = ["fit", task, out / f"{task}_trials.csv", "--out", out / task]
         commands["compare"] = ["compare", out / "fits.csv", "--task", "beads"]

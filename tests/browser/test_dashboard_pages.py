@@ -1,5 +1,6 @@
 """axe-core on every page of the dashboard, and nothing wider than a small screen."""
 
+from fisherbeads.db.tables import InvitationRow
 from fisherbeads.sessions import demo
 from tests.browser.researcher import Researcher
 from tests.support.lab import prolific_ids
@@ -66,3 +67,17 @@ def test_a_live_table_says_when_it_has_stopped(lab, running, new_page):
     page.goto(f"{server.url}/dashboard/studies/study/people")
     page.context.clear_cookies()
     lead.sees("not being kept up to date: you are logged out")
+
+
+def test_a_reload_keeps_a_new_token_and_makes_no_second_invitation(lab, running, new_page):
+    server, page = running(Server(lab.settings, "--no-worker")), new_page()
+    lead = Researcher(page, server).join()
+    for place, button, label in [
+        ("Account", "Make a token", "Your API token"),
+        ("Lab", "Invite a colleague", "One-time link"),
+    ]:
+        lead.follow(place).press(button)
+        shown = page.get_by_label(label, exact=True).input_value()
+        page.reload()
+        assert page.get_by_label(label, exact=True).input_value() == shown
+    assert len(lab.all(InvitationRow)) == 1

@@ -4,6 +4,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from fisherbeads.db.tables import PersonRow, TrialRow, VariablesRow
+from tests.support.forms import form_values
 from tests.support.lab import SHORT_BEADS, Person, read_csv, upload_table
 
 PAGE = "/dashboard/studies/study/links"
@@ -75,5 +76,6 @@ def test_a_link_cannot_be_changed_through_another_study(lab, researcher):
 
 
 def test_refused_labels_stay_on_the_form(researcher):
-    reply = researcher.post(PAGE, labels=f"kept\n{'x' * 201}")
-    assert reply.status_code == 400 and "required>kept\n" in reply.text
+    form = form_values(researcher.get(PAGE).text) | {"labels": f"kept\n{'x' * 201}"}
+    reply = researcher.post(PAGE, **form)
+    assert reply.status_code == 400 and "kept" in reply.text and "Make links" in reply.text

@@ -14,6 +14,7 @@ from fisherbeads.export.table import ExportTable
 from fisherbeads.export.workbook import write_workbook
 from fisherbeads.studies import study_file
 from tests.support.lab import prolific_ids, read_csv, upload_table
+from tests.support.processes import run
 
 FILES = "/dashboard/studies/study/files"
 TYPED = '=1+1, "naïve"\nZürich'
@@ -150,3 +151,17 @@ def test_the_shared_dataset_follows_psych_ds_and_holds_nothing_private(lab, rese
     for private in ("Zürich", "Licensed", code, prolific_ids(1)["PROLIFIC_PID"]):
         assert private not in everything
     assert not re.search(r"\d\d:\d\d:\d\d", everything)
+
+
+def test_ids_never_lie_in_a_shared_dataset(lab, tmp_path):
+    def export(folder, *options):
+        return run(
+            lab.settings, "export", "study", "--out", tmp_path / folder, *options, check=False
+        )
+
+    export("first", "--ids")
+    assert "holds ids.csv" in export("first", "--format", "psychds").stderr
+    assert export("second", "--format", "psychds").returncode == 0
+    assert "holds a Psych-DS dataset" in export("second", "--ids").stderr
+    assert [path.parent.name for path in tmp_path.rglob("ids.csv")] == ["first"]
+    assert [path.parent.name for path in tmp_path.rglob("dataset_description.json")] == ["second"]

@@ -1,16 +1,24 @@
 """A column's values as text, for CSV files and workbooks. A missing value is empty."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import isfinite
 from typing import Any
 
 from msgspec import json
 
+_DIGITS = b"0123456789".ljust(256, b"?")
 
-def as_numbers(column: Sequence[Any]) -> list[str] | None:
+
+def as_numbers(column: Sequence[Any]) -> Sequence[str] | None:
     """Numbers as `repr` writes them, and booleans as 1 and 0. None if the column needs `each`."""
     if isinstance(column[0], str):
         return None
+    with suppress(TypeError, ValueError):
+        # Yes or no, and other single digits, are a third of all cells.
+        digits = bytes(column).translate(_DIGITS)
+        if b"?" not in digits:
+            return digits.decode()
     # A JSON encoder writes numbers several times faster than `repr`.
     text = json.encode(column).decode()[1:-1]
     if '"' in text:

@@ -25,7 +25,7 @@ def write_csv(table: ExportTable, path: Path) -> None:
             file.write("\r\n".join(lines) + "\r\n")
 
 
-def _fields(column: Sequence[Any]) -> list[str]:
+def _fields(column: Sequence[Any]) -> Sequence[str]:
     return cells.as_numbers(column) or cells.each(column, _text, str)
 
 

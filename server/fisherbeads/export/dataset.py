@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, Select, func, select, tuple_
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
@@ -22,14 +23,12 @@ from fisherbeads.db.tables import (
     StudyRow,
     TabRow,
 )
-from fisherbeads.export import columns
+from fisherbeads.export import columns, trials
 from fisherbeads.export.columns import IDENTITY, STEP
-from fisherbeads.export.table import ExportTable
+from fisherbeads.export.table import BlockTable, ExportTable
 from fisherbeads.people import variables
 from fisherbeads.people.consent import COVERED
-from fisherbeads.sessions.course import each_course
 from fisherbeads.sessions.rules import Rules
-from fisherbeads.tasks.contract.assessment import Assessment, Fit
 from fisherbeads.tasks.contract.step import Row, Step
 
 
@@ -65,16 +64,24 @@ class Dataset:
             for session, name in found
         }
 
-        # By session, the parts as it was shown them, under the names that its rows are stored by.
-        self._shown = {s.id: catalog.begun_with(db, s).parts for s in self.sessions}
+        # By session, each part's current name and key, under the name that its rows are stored by.
+        versions = {session.version: session for session in self.sessions}
+        names = {
+            version: {
+                name: (self.rules.name(part), part.key)
+                for name, part in catalog.begun_with(db, session).parts.items()
+            }
+            for version, session in versions.items()
+        }
+        self._shown = {session.id: names[session.version] for session in self.sessions}
 
     def for_sharing(self) -> "Dataset":
         """Without the people who never consented."""
         return Dataset(self.db, self.study, replace(self.selection, consented_only=True))
 
     def tables(self) -> list[ExportTable]:
-        trials = [self.trials(task) for task in self.tasks]
-        return [self.participants(), *trials, self.fits(), self.pooled(), self.quality()]
+        by_task = [self.trials(task) for task in self.tasks]
+        return [self.participants(), *by_task, self.fits(), self.pooled(), self.quality()]
 
     def participants(self) -> ExportTable:
         described = {variable.column: variable.meaning for variable in self.variables}
@@ -98,10 +105,10 @@ class Dataset:
     def trials(self, task: str) -> ExportTable:
         step = self.tasks[task]
         finished = {"task_finished": "1 if the person finished this step. Only then is it assessed"}
-        return ExportTable(
+        return BlockTable(
             f"{task}_trials",
             IDENTITY | STEP | step.codebook() | finished,
-            partial(self._trials, step),
+            partial(trials.blocks, self.db, self.rules, task, self.sessions, self.identity),
             step.free_text,
         )
 
@@ -163,35 +170,22 @@ class Dataset:
         }
         return ExportTable("quality", described, partial(self._stored, FlagRow))
 
-    def _stored(self, table: Any, *only: Any) -> Iterator[Row]:
+    def _stored(self, table: Any, *only: Any, where: Any = True) -> Iterator[Row]:
         """A table's rows for the chosen sessions, each with the columns that identify it.
 
         A row that belongs to a step has the step's current name, and its lasting `key`.
         """
         wanted = select(table.session_id, *only) if only else select(table.__table__)
         order = [table.session_id, *table.__table__.primary_key]
-        query = wanted.where(table.session_id.in_(self._ids)).order_by(*order)
-        for row in (
-            self.db.connection().execute(query.execution_options(yield_per=2_000)).mappings()
-        ):
-            found = self.identity[row["session_id"]] | dict(row)
+        query = wanted.where(table.session_id.in_(self._ids), where).order_by(*order)
+        rows = self.db.connection().execute(query.execution_options(yield_per=2_000))
+        names = list(rows.keys())
+        for row in chain.from_iterable(rows.partitions()):
+            found = dict(zip(names, row, strict=True))
+            found.update(self.identity[session_id := found["session_id"]])
             if name := found.get("step"):
-                step = self._shown[row["session_id"]][name]
-                found["step"], found["key"] = self.rules.name(step), step.key
+                found["step"], found["key"] = self._shown[session_id][name]
             yield found
-
-    def _trials(self, task: Step) -> Iterator[Row]:
-        names = {part.name for part in self.parts if part.task == task.task}
-        for session, course in each_course(self.db, self.sessions, names):
-            for part in course.parts.values():
-                if part.step.task == task.task:
-                    shared = self.identity[session.id] | {
-                        "step": self.rules.name(part.step),
-                        "task_finished": not part.pending(),
-                    }
-                    for row in self.rules.judged(part.step).rows(part.plan, part.answers):
-                        row.update(shared)
-                        yield row
 
     @cached_property
     def _findings(self) -> dict[int, Row]:
@@ -204,19 +198,18 @@ class Dataset:
                     found[result["session_id"]][column] = value
         prefixes = columns.model_prefixes(self.parts)
         default = {key: step.default_model() for key, step in self.rules.steps.items()}
-        fits = defaultdict(list)
-        for fit in self._stored(
-            FitRow, FitRow.step, FitRow.model, FitRow.parameters, FitRow.log_evidence
-        ):
-            fits[fit["session_id"], fit["key"]].append(
-                Fit(fit["model"], {}, None, None, fit["log_evidence"], "")
-            )
+        usual = FitRow.model.in_(set(default.values()) - {None})
+        for fit in self._stored(FitRow, FitRow.step, FitRow.model, FitRow.parameters, where=usual):
             if fit["model"] == default[fit["key"]]:
                 prefix = prefixes[fit["key"]][1] + fit["model"]
                 for name, value in fit["parameters"].items():
                     found[fit["session_id"]][f"{prefix}_{name}"] = value
-        for (session_id, key), theirs in fits.items():
-            found[session_id][f"{prefixes[key][0]}best_model"] = Assessment(theirs).best_model
+        for fit in self._stored(
+            FitRow, FitRow.step, FitRow.model, where=_has_most_evidence(self._ids)
+        ):
+            found[fit["session_id"]].setdefault(
+                f"{prefixes[fit['key']][0]}best_model", fit["model"]
+            )
         for flag in self._stored(FlagRow, FlagRow.flag):
             row = found[flag["session_id"]]
             row["flags"] = f"{row.get('flags', '')} {flag['flag']}".strip()
@@ -239,7 +232,7 @@ class Dataset:
                 **self.identity[session.id],
                 **{name: getattr(session, name) for name in _AS_STORED},
                 "failed_attention_checks": session.failed_checks if session.model_version else None,
-                "step_order": " ".join(self.rules.name(shown[name]) for name in order),
+                "step_order": " ".join(shown[name][0] for name in order),
                 "study_version": session.version,
                 "started_at": _moment(session.started_at),
                 "ended_at": _moment(session.ended_at),
@@ -250,6 +243,16 @@ class Dataset:
 
 
 _AS_STORED = ("condition", "kind", "status", "chosen", "included", "exclusion")
+
+
+def _has_most_evidence(sessions: Select[int]) -> ColumnElement[bool]:
+    most = select(FitRow.session_id, FitRow.step, func.max(FitRow.log_evidence))
+    most = (
+        most.where(FitRow.session_id.in_(sessions))
+        .group_by(FitRow.session_id, FitRow.step)
+        .correlate(None)
+    )
+    return tuple_(FitRow.session_id, FitRow.step, FitRow.log_evidence).in_(most)
 
 
 def _moment(at: datetime | None) -> str | None:

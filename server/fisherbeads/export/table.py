@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from fisherbeads.tasks.contract.step import Row
 
 # Some rows, as a sequence of values for each column. Working on whole columns leaves the loop over
 # millions of cells to compiled code. A value is text, a number, a boolean or None.
 Batch = list[Sequence[Any]]
-_ROWS_AT_ONCE = 4_000
+_ROWS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class ExportTable:
         """All rows, with the columns in their order. No batch is empty."""
         records = iter(self.records())
         while rows := list(islice(records, _ROWS_AT_ONCE)):
-            yield as_batch(rows, self.columns)
+            yield [list(map(dict.get, rows, repeat(name))) for name in self.columns]
 
     def rows(self) -> Iterator[list[Any]]:
         """Values in the order of the columns, with booleans as 0 and 1."""
@@ -38,8 +38,36 @@ class ExportTable:
         return replace(self, columns=columns)
 
 
-def as_batch(rows: Sequence[Row], columns: Iterable[str]) -> Batch:
-    return [list(map(dict.get, rows, repeat(name))) for name in columns]
+class Block(NamedTuple):
+    """Rows that belong together. A constant holds for all of them, and overrides a column."""
+
+    length: int
+    columns: dict[str, Sequence[Any]]
+    constants: Row
+
+
+def as_block(rows: Sequence[Row]) -> Block:
+    names = set[str]().union(*rows)
+    return Block(len(rows), {name: [row.get(name) for row in rows] for name in names}, {})
+
+
+@dataclass(frozen=True)
+class BlockTable(ExportTable):
+    """A long table, whose source gives many rows at a time."""
+
+    records: Callable[[], Iterable[Any]]  # blocks
+
+    def batches(self) -> Iterator[Batch]:
+        batch: list[list[Any]] = [[] for _ in self.columns]
+        for length, columns, constants in self.records():
+            for name, values in zip(self.columns, batch, strict=True):
+                own = name in columns and name not in constants
+                values += columns[name] if own else [constants.get(name)] * length
+            if len(batch[0]) >= _ROWS_AT_ONCE:
+                yield list(batch)
+                batch = [[] for _ in self.columns]
+        if batch[0]:
+            yield list(batch)
 
 
 def codebook(tables: Iterable[ExportTable]) -> ExportTable:

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from fisherbeads import catalog
+from fisherbeads.errors import InputError
 from fisherbeads.export.csv_files import write_csv_for_excel
 from fisherbeads.export.table import ExportTable
 from fisherbeads.export.workbook import write_workbook
 from fisherbeads.people import personal_links
 from fisherbeads.sessions.links import study_link
 from fisherbeads.web.dashboard import apart
-from fisherbeads.web.dashboard.access import Member, StudyVisit
+from fisherbeads.web.dashboard.access import Member
 from fisherbeads.web.dashboard.paging import Page, paged
 from fisherbeads.web.services import base_url
 
@@ -27,22 +28,18 @@ _MEDIA_TYPES = {
 
 @router.get("")
 def list_links(visit: Member, search: Search = "", page: Page = 1) -> Response:
-    return _page(visit, search.strip(), page)
-
-
-def _page(visit: StudyVisit, search: str = "", page: int = 1, problem: str = "") -> Response:
     with visit.database.read() as db:
-        table = paged(db, personal_links.listed(visit.study.id, search), page)
-    status = 400 if problem else 200
-    return visit.page("links", status, table=table, search=search, problem=problem)
+        table = paged(db, personal_links.listed(visit.study.id, search.strip()), page)
+    return visit.page("links", table=table, search=search.strip())
 
 
 @router.post("")
 def add_links(visit: Member) -> Response:
     labels = [line.strip() for line in visit.text("labels").splitlines() if line.strip()]
     if not 1 <= len(labels) <= MAX_AT_ONCE or max(map(len, labels)) > MAX_LABEL:
-        limits = f"Give 1 to {MAX_AT_ONCE:,} labels of up to {MAX_LABEL} characters, one per line."
-        return _page(visit, problem=limits)
+        raise InputError(
+            f"Give 1 to {MAX_AT_ONCE:,} labels of up to {MAX_LABEL} characters, one per line."
+        )
     with visit.database.write() as db:
         if made := personal_links.give(db, catalog.lock_study(db, visit.study.id), labels):
             visit.log(db, "made personal links", str(made))
