@@ -44,7 +44,7 @@ def _give_values_an_upload() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("demographics", sa.Boolean(), nullable=False),
         sa.Column("variables", sa.JSON(), nullable=False),
-        sa.Column("saved_at", sa.DateTime(), nullable=False),
+        sa.Column("saved_at", sa.DateTime()),
         _part_of("uploads", "study_id", "studies"),
         sa.PrimaryKeyConstraint("id", name="pk_uploads"),
         sqlite_autoincrement=True,

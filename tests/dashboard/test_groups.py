@@ -7,8 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fisherbeads.db.tables import PersonRow
-from fisherbeads.db.tables.variables import UploadRow, VariablesRow
+from fisherbeads.db.tables import PersonRow, UploadRow, VariablesRow
 from fisherbeads.people import variables
 from tests.support.imports import problem_of
 from tests.support.lab import SHORT_BEADS, prolific_ids, upload_table
@@ -96,6 +95,24 @@ def test_no_value_is_kept_without_consent(lab, study, person, researcher):
     shown = upload_table(researcher, demographics(*rows, (6, "RETURNED,36")), wave=1)
     assert "no value is kept: 3." in shown
     assert [row.content for row in lab.all(VariablesRow)] == [{"Age": 32}]
+
+
+def test_forgetting_a_wrong_file_takes_its_ages_and_no_others(study, researcher):
+    upload_table(researcher, f"id,age\n{A},20\n")
+    upload_table(researcher, demographics((1, "APPROVED,77"), (2, "APPROVED,88")), wave=1)
+    assert column(researcher, "age") == ["77.0", "20.0", "88.0"]
+    researcher.post(f"{HOME}/review/forget", wave=1)
+    assert column(researcher, "age") == ["20.0", "20.0", ""]
+
+
+def test_an_upload_that_is_cut_off_changes_nothing(lab, study, researcher):
+    upload_table(researcher, f"id,iq\n{A},100\n")
+    with lab.database.write() as db:
+        upload_id = variables.begin_upload(db, study.id, 0)
+        variables.add_values(db, upload_id, {lab.all(PersonRow)[0].id: {"iq": 55.0}})
+    assert column(researcher, "iq")[0] == "100.0"
+    upload_table(researcher, f"id,iq\n{B},90\n")
+    assert [row.content["iq"] for row in lab.all(VariablesRow)] == [100, 90]
 
 
 def test_a_word_among_numbers_stops_no_review_and_spoils_no_stored_numbers(study, researcher):

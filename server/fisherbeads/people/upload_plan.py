@@ -1,10 +1,12 @@
 """What saving a table of people would change."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import select
 
 from fisherbeads import catalog
@@ -16,7 +18,14 @@ from fisherbeads.files.variables import Value, as_kind
 from fisherbeads.people import variables
 from fisherbeads.people.consent import may_hold_variables
 from fisherbeads.people.identities import lookup_of
-from fisherbeads.people.upload_records import Change, Choices, ColumnPlan, Summary
+from fisherbeads.people.upload_records import (
+    MOST_LISTED,
+    Change,
+    Choices,
+    ColumnPlan,
+    Some,
+    Summary,
+)
 
 # Prolific's file has these, but they say nothing about a person that a study would ask.
 _UNWANTED = ("Total approvals", "Time taken")
@@ -50,8 +59,7 @@ class UploadPlan:
             else variables.by_wave(own, waves)
             for person, own in layers.items()
         }
-        self._levels = variables.values_by_name(db, study.id)
-        self.changes: list[Change] = []
+        self.changes, self.changes_hash = Some(), hashlib.sha256()
         self.by_person: dict[int, variables.Values] = {
             person: {} for person in self.matched.values()
         }
@@ -89,8 +97,10 @@ class UploadPlan:
         if all(value is None for value in values.values()):
             # An empty column says nothing about its kind.
             kind = choices.kinds.get(heading, stored.get(name, kind))
-        known = {as_kind(level, kind) for level in self._levels.get(name, ())}
+        known: set[Value] = set()
         if kind == "group":
+            levels = {one.get(name) for own in self._before.values() for one in own.values()}
+            known = {as_kind(level, kind) for level in levels - {None}}
             values = _spelled_as(values, known)
         counts = Counter(value for value in values.values() if value is not None)
         # A stray word must not turn everyone's numbers into groups unless that is chosen.
@@ -102,13 +112,15 @@ class UploadPlan:
         blanks = sum(change.new is None for change in changes)
         changes = [change for change in changes if change.new is not None or choices.blanks_erase]
         if kept:
-            self.changes += changes
+            first = (self.changes.first + changes)[:MOST_LISTED]
+            self.changes = Some(self.changes.count + len(changes), first)
+            self.changes_hash.update(to_json(changes))
             erasing = choices.blanks_erase and name in stored
             for position, value in values.items():
                 if value is not None or erasing:
                     self.by_person[self.matched[position]][name] = value
         shared = kind != "text" and choices.share.get(heading, name in self._study.shared_variables)
-        new_levels = [str(v) for v in counts if v not in known] if known and kind == "group" else []
+        new_levels = [str(v) for v in counts if v not in known] if known else []
         return ColumnPlan(
             *(heading, name, kind, stored.get(name), kept, shared),
             *(Summary.of(kind, counts), new_levels[:12], len(changes), blanks),
@@ -117,10 +129,11 @@ class UploadPlan:
     def _differences(self, name: str, kind: str, values: Mapping[int, Value]) -> Iterable[Change]:
         if name not in self._study.variables:
             return
+        converts = (kind == "number") != (self._study.variables[name] == "number")
         for position, new in values.items():
             for wave, before in self._before.get(self.matched[position], {}).items():
                 if (old := before.get(name)) is not None and (
-                    new is None or as_kind(old, kind) != new
+                    new is None or (as_kind(old, kind) if converts else old) != new
                 ):
                     yield Change(self._ids[position], wave, name, old, new)
 

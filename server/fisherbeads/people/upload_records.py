@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fisherbeads.errors import InputError
 from fisherbeads.files.variables import Kind, Value
@@ -52,8 +52,7 @@ class Summary:
         return cls(counts.total(), len(counts), commonest, span)
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     person: str
     wave: int
     variable: str

@@ -10,14 +10,14 @@ from sqlalchemy import ColumnElement, bindparam, delete, insert, select, update
 from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import SessionRow, StudyRow
-from fisherbeads.db.tables.variables import UploadRow, VariablesRow
+from fisherbeads.db.tables import SessionRow, StudyRow, UploadRow, VariablesRow, now
 from fisherbeads.errors import InputError
 from fisherbeads.files.variables import Value, as_kind
 from fisherbeads.people.consent import may_hold_variables
 
 EVERY_WAVE = 0
 MAX_VARIABLES = 500
+_SAVED = UploadRow.saved_at.is_not(None)
 
 Values = dict[str, Value]
 # A person's waves and values, from the oldest upload to the newest.
@@ -25,9 +25,10 @@ Layers = Sequence[tuple[int, Values]]
 
 
 def _each_person(db: Db, study_id: int) -> Iterator[tuple[int, Layers]]:
+    saved = select(UploadRow.id).where(UploadRow.study_id == study_id, _SAVED)
     key = VariablesRow.person_id, VariablesRow.upload_id
     theirs = select(key[0], VariablesRow.wave, VariablesRow.content).order_by(*key)
-    theirs = theirs.where(key[0].in_(may_hold_variables(study_id)))
+    theirs = theirs.where(key[0].in_(may_hold_variables(study_id)), key[1].in_(saved))
     rows = db.connection().execute(theirs.execution_options(yield_per=500))
     for person_id, own in groupby(rows, lambda row: row.person_id):
         yield person_id, [(row.wave, row.content) for row in own]
@@ -65,7 +66,7 @@ def values_by_name(db: Db, study_id: int) -> dict[str, Counter[Any]]:
 
 
 def uploads(db: Db, study_id: int) -> Sequence[UploadRow]:
-    theirs = select(UploadRow).where(UploadRow.study_id == study_id)
+    theirs = select(UploadRow).where(UploadRow.study_id == study_id, _SAVED)
     return db.scalars(theirs.order_by(UploadRow.id.desc())).all()
 
 
@@ -76,34 +77,64 @@ def save(
     kinds: Mapping[str, str],
     by_person: Mapping[int, Mapping[str, Value]],
     name: str = "",
-    demographics: bool = False,
-) -> int:
-    """Store an upload, for those whose consent covers it. Returns how many they are.
+) -> None:
+    """Store an upload in one transaction. A large one takes these three steps in several."""
+    upload_id = begin_upload(db, study_id, wave, name)
+    add_values(db, upload_id, by_person)
+    given = set().union(*by_person.values())
+    finish_upload(db, upload_id, {name: kind for name, kind in kinds.items() if name in given})
 
-    None erases an earlier value, and a variable that a person's values lack stays as it is.
-    """
-    study = catalog.lock_study(db, study_id)
-    allowed = set(db.scalars(may_hold_variables(study_id, wave)))
-    kept = {person: values for person, values in by_person.items() if values and person in allowed}
-    given = set().union(*kept.values())
-    kinds = {variable: kind for variable, kind in kinds.items() if variable in given}
-    if not kinds:
-        return 0
-    if len(study.variables | kinds) > MAX_VARIABLES:
-        raise InputError(f"A study can hold {MAX_VARIABLES} uploaded variables.")
+
+def begin_upload(
+    db: Db, study_id: int, wave: int, name: str = "", demographics: bool = False
+) -> int:
+    """This ends an unfinished one: it was cut off, or it would cross this one."""
+    catalog.lock_study(db, study_id)
+    db.execute(delete(UploadRow).where(UploadRow.study_id == study_id, ~_SAVED))
     upload = UploadRow(
-        study_id=study_id, wave=wave, name=name, demographics=demographics, variables=list(kinds)
+        study_id=study_id, wave=wave, name=name, demographics=demographics, variables=[]
     )
     db.add(upload)
     db.flush()
-    db.connection().execute(
-        insert(VariablesRow).values(upload_id=upload.id, wave=wave),
-        [{"person_id": person, "content": values} for person, values in kept.items()],
-    )
+    return upload.id
+
+
+def add_values(db: Db, upload_id: int, by_person: Mapping[int, Mapping[str, Value]]) -> None:
+    """Only for those whose consent covers it.
+
+    None erases an earlier value, and a variable that a person's values lack stays as it is.
+    """
+    upload = _unfinished(db, upload_id)
+    allowed = may_hold_variables(upload.study_id, upload.wave).subquery()
+    these = allowed.c[0].between(min(by_person, default=0), max(by_person, default=0))
+    people = db.scalars(select(allowed).where(these))
+    if rows := [
+        {"person_id": one, "content": by_person[one]} for one in people if by_person.get(one)
+    ]:
+        stamped = insert(VariablesRow).values(upload_id=upload_id, wave=upload.wave)
+        db.connection().execute(stamped, rows)
+
+
+def finish_upload(db: Db, upload_id: int, kinds: Mapping[str, str]) -> None:
+    upload = _unfinished(db, upload_id)
+    if not db.scalar(select(VariablesRow.person_id).filter_by(upload_id=upload_id).limit(1)):
+        db.delete(upload)
+        return
+    upload.variables, upload.saved_at = list(kinds), now()
+    study = catalog.lock_study(db, upload.study_id)
     study.variables = study.variables | {v: k for v, k in kinds.items() if v not in study.variables}
-    set_kinds(db, study_id, kinds)
-    jobs.note_change(db, study_id)
-    return len(kept)
+    if len(study.variables) > MAX_VARIABLES:
+        raise InputError(f"A study can hold {MAX_VARIABLES} uploaded variables.")
+    set_kinds(db, study.id, kinds)
+    jobs.note_change(db, study.id)
+
+
+def _unfinished(db: Db, upload_id: int) -> UploadRow:
+    if study_id := db.scalar(select(UploadRow.study_id).filter_by(id=upload_id)):
+        catalog.lock_study(db, study_id)
+    if upload := db.get(UploadRow, upload_id, populate_existing=True):
+        return upload
+    raise InputError("Not saved: another table was saved at the same time. Check this one again.")
 
 
 def set_kinds(db: Db, study_id: int, kinds: Mapping[str, str]) -> None:

@@ -4,6 +4,7 @@ The file is sent again for each look and for the save, so nothing is stored befo
 """
 
 import hashlib
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +25,9 @@ from fisherbeads.people.upload_records import Choices, Preview, Some
 from fisherbeads.recruiters import submissions
 from fisherbeads.recruiters.demographics import BOOKKEEPING, split_demographics
 from fisherbeads.recruiters.prolific_api import Submission
+
+# Short transactions with pauses between them, so that participants' saves are not held up.
+_VALUES_PER_COMMIT, _SUBMISSIONS_PER_COMMIT, _PAUSE_S = 60_000, 500, 0.05
 
 
 def upload_table(
@@ -93,7 +97,7 @@ def _describe(preview: Preview, people: People, plan: UploadPlan, listed: list[S
     preview.rows, preview.matched = len(people.keys), len(plan.matched)
     preview.submissions, preview.notes, preview.columns = len(listed), people.notes, plan.columns
     preview.unknown, preview.absent = Some.of(plan.unknown), Some.of(plan.absent)
-    preview.without_consent, preview.changes = Some.of(plan.without_consent), Some.of(plan.changes)
+    preview.without_consent, preview.changes = Some.of(plan.without_consent), plan.changes
     preview.revoked = Some.of([found.participant_id for found in listed if found.consent_revoked])
 
 
@@ -103,7 +107,16 @@ def _fingerprint(path: Path, preview: Preview, plan: UploadPlan) -> str:
         content = hashlib.file_digest(file, "sha256").hexdigest()
     columns = [(one.variable, one.kind, one.stored_kind) for one in plan.columns]
     return digest(
-        ascii([content, preview.id_column, preview.wave, preview.rows, columns, plan.changes])
+        ascii(
+            [
+                content,
+                preview.id_column,
+                preview.wave,
+                preview.rows,
+                columns,
+                plan.changes_hash.hexdigest(),
+            ]
+        )
     )
 
 
@@ -117,12 +130,24 @@ def _save(
     who: str,
 ) -> None:
     kept = [column for column in plan.columns if column.kept]
-    kinds = {column.variable: column.kind for column in kept}
+    given = set().union(*plan.by_person.values())
+    kinds = {column.variable: column.kind for column in kept if column.variable in given}
+    # First, so that someone whom this file shows to have withdrawn gets no values.
+    for start in range(0, len(listed), _SUBMISSIONS_PER_COMMIT):
+        with database.write() as db:
+            some = listed[start : start + _SUBMISSIONS_PER_COMMIT]
+            submissions.store(db, study_id, preview.wave, some)
+        time.sleep(_PAUSE_S)
     with database.write() as db:
-        if listed:
-            # First, so that someone whom this file shows to have withdrawn gets no values.
-            submissions.store(db, study_id, preview.wave, listed)
-        variables.save(db, study_id, preview.wave, kinds, plan.by_person, name, bool(listed))
+        upload_id = variables.begin_upload(db, study_id, preview.wave, name, bool(listed))
+    people, size = sorted(plan.by_person), _VALUES_PER_COMMIT // (len(kinds) + 20)
+    for start in range(0, len(people), size):
+        time.sleep(_PAUSE_S)
+        with database.write() as db:
+            batch = {person: plan.by_person[person] for person in people[start : start + size]}
+            variables.add_values(db, upload_id, batch)
+    with database.write() as db:
+        variables.finish_upload(db, upload_id, kinds)
         variables.set_shared(db, study_id, {column.variable: column.shared for column in kept})
         audit.log(db, study_id, who, "uploaded a table", ", ".join(kinds))
     preview.saved = True

@@ -17,7 +17,7 @@ from fisherbeads.db.tables.results import DecisionRow, FitRow, FlagRow, PooledRo
 from fisherbeads.db.tables.sessions import BrowserErrorRow, PlanRow, SessionRow, TabRow, TrialRow
 from fisherbeads.db.tables.studies import StudyRow, VersionRow
 from fisherbeads.db.tables.submissions import SubmissionRow
-from fisherbeads.db.tables.variables import VariablesRow
+from fisherbeads.db.tables.variables import UploadRow, VariablesRow
 
 __all__ = [
     "ApprovalRow",
@@ -46,6 +46,7 @@ __all__ = [
     "SubmissionRow",
     "TabRow",
     "TrialRow",
+    "UploadRow",
     "UserRow",
     "VariablesRow",
     "VersionRow",

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from fisherbeads.db.tables.base import FRESH_IDS, Base, now, part_of
+from fisherbeads.db.tables.base import FRESH_IDS, Base, part_of
 
 
 class UploadRow(Base):
@@ -20,7 +20,8 @@ class UploadRow(Base):
     name: Mapped[str]
     demographics: Mapped[bool]  # Prolific's file
     variables: Mapped[list[Any]]
-    saved_at: Mapped[datetime] = mapped_column(default=now)
+    # Its values count only once they are all stored, and this is set.
+    saved_at: Mapped[datetime | None]
 
 
 class VariablesRow(Base):

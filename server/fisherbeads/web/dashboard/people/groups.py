@@ -40,13 +40,16 @@ def _summaries(database: Database, study_id: int, kinds: dict[str, str]) -> dict
 def _listing(visit: StudyVisit, summaries: dict[str, Summary]) -> Response:
     with visit.database.read() as db:
         uploads = variables.uploads(db, visit.study.id)
-        return visit.page("groups", summaries=summaries, uploads=uploads, kinds=KINDS)
+        return visit.page(
+            "groups", summaries=summaries, uploads=uploads, kinds=KINDS, waves=_waves(visit)
+        )
 
 
 @router.post("/check")
 async def check_upload(visit: Member) -> Response:
     """The button Save sends the fingerprint of what the page showed."""
-    choices, agreed_to = await to_thread.run_sync(_choices, visit), visit.text("save")
+    waves = await to_thread.run_sync(_waves, visit)
+    choices, agreed_to = _choices(visit, waves), visit.text("save")
     try:
         async with chosen_files(visit) as paths:
             asked = visit.study.id, paths[0], choices, agreed_to, visit.user.email
@@ -59,7 +62,13 @@ async def check_upload(visit: Member) -> Response:
     problem = preview.problem and preview.problem.worded(lambda name: f"“{_LABELS[name]}”")
     if agreed_to and not problem:
         problem = "Not saved: it would now change something else. Look again, then save."
-    context = {"preview": preview, "choices": choices, "kinds": KINDS, "problem": problem}
+    context = {
+        "preview": preview,
+        "choices": choices,
+        "kinds": KINDS,
+        "waves": waves,
+        "problem": problem,
+    }
     status = 400 if problem else 200
     return await to_thread.run_sync(lambda: visit.page("groups_check", status, **context))
 
@@ -72,12 +81,15 @@ def _upload(
     return upload_table(database, study_id, path, choices, agreed_to, who)
 
 
-def _choices(visit: StudyVisit) -> Choices:
-    kinds, keep, share = ticks(visit)
+def _waves(visit: StudyVisit) -> range:
     with visit.database.read() as db:
-        last_wave = waves_to_review(db, visit.study.id, visit.content.recruiting.waves)[-1]
+        return waves_to_review(db, visit.study.id, visit.content.recruiting.waves)
+
+
+def _choices(visit: StudyVisit, waves: range) -> Choices:
+    kinds, keep, share = ticks(visit)
     return Choices(
-        wave=visit.number("wave", variables.EVERY_WAVE, last_wave),
+        wave=visit.number("wave", variables.EVERY_WAVE, waves[-1]),
         id_column=visit.text("id_column"),
         sheet=visit.text("sheet"),
         encoding=visit.text("encoding") or "utf-8",

@@ -1,0 +1,80 @@
+"""What a large table of people costs the web process, and another study's saves.
+
+    python -m benchmarks.uploads
+
+Each table is checked, saved, corrected in every cell and saved again, on a real server. Meanwhile
+someone in another study saves a trial every 50 ms. Needs Linux, for the peak memory.
+"""
+
+import re
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+
+import httpx2
+
+from fisherbeads.people import identities
+from fisherbeads.settings import ServerSettings
+from tests.support.lab import Lab, Person, Researcher, prolific_ids, upload_table
+from tests.support.processes import Server
+
+SHAPES = ((5_000, 130), (8_000, 200), (50_000, 30))
+TARGET_MB, TARGET_SAVE_S = 250, 1
+
+
+def table(rows: int, columns: int, seed: int) -> str:
+    random = Random(seed)
+    lines = [",".join(["id", *(f"v{column}" for column in range(columns))])]
+    for row in range(rows):
+        lines.append(",".join([f"p{row}", *map(str, random.choices(range(10, 100), k=columns))]))
+    return "\n".join(lines)
+
+
+def measure(folder: Path, rows: int, columns: int) -> bool:
+    lab = Lab(ServerSettings(data_dir=folder / "data", database_url=None, prolific_token=None))
+    lab.add_user()
+    lab.add_study("other")
+    study = lab.add_study(recruiting={"recruiter": "personal"})
+    with lab.database.write() as db:
+        for row in range(rows):
+            person = identities.add_person(db, study, identities.lookup_of(study, f"p{row}"))
+            person.link_key = f"key{row}"
+    first, second = (table(rows, columns, seed) for seed in (1, 2))
+    with Server(lab.settings) as server, ThreadPoolExecutor() as pool:
+        client = httpx2.Client(base_url=server.url, follow_redirects=True, timeout=600)
+        researcher = Researcher(client)
+        other = Person(
+            lab, httpx2.Client(base_url=server.url, timeout=600), prolific_ids(1), "other"
+        )
+        trial, waits, began = other.begin().trials()[:1], [], time.perf_counter()
+        uploads = pool.submit(lambda: [upload_table(researcher, text) for text in (first, second)])
+        while not uploads.done():
+            sent = time.perf_counter()
+            other.send(trial)
+            waits.append(time.perf_counter() - sent)
+            time.sleep(0.05)
+        uploads.result()
+        seconds = time.perf_counter() - began
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+    print(
+        f"{rows:,} people x {columns} columns ({len(first) / 1e6:.1f} MB): {seconds:.0f} s in all, "
+        f"web process {peak:.0f} MB, longest of {len(waits):,} saves {max(waits):.2f} s",
+        flush=True,
+    )
+    return peak < TARGET_MB and max(waits) < TARGET_SAVE_S
+
+
+def main() -> int:
+    met = []
+    for shape in SHAPES:
+        with tempfile.TemporaryDirectory() as folder:
+            met.append(measure(Path(folder), *shape))
+    return not all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
