@@ -8,3 +8,26 @@ def activate(person, selector):
     for kind in ("mousePressed", "mouseReleased"):
         click = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1, "force": 0}
         mouse.send("Input.dispatchMouseEvent", click)
+
+
+def by_driver(person, selector):
+    """As Playwright, Puppeteer and Selenium click."""
+    person.page.click(selector)
+
+
+def by_script(person, selector):
+    person.page.eval_on_selector(selector, "(element) => element.click()")
+
+
+def by_hand(person, selector):
+    x, y = (at + person.random.uniform(-5, 5) for at in person.point_in(selector))
+    person.page.mouse.move(x, y, steps=4)
+    person.page.mouse.click(x, y)
+
+
+def by_touch(person, selector):
+    person.page.tap(selector)
+
+
+def by_keyboard(person, selector):
+    person.page.press(selector, "Space")

@@ -36,8 +36,8 @@ TRANSLATE = """new MutationObserver(() => {
 
 # Of 200 layouts, those in which a fish's nose or tail comes within 2 units of the shore.
 STRANDED = """async () => {
-    const {href} = document.querySelector("link[href*='tasks/fisher']");
-    const {lakes} = await import(new URL("art.js", href));
+    const {href} = document.querySelector("link[rel=stylesheet]");
+    const {lakes} = await import(new URL("../tasks/fisher/art.js", href));
     const scene = document.querySelector(".scene svg");
     return [...Array(200).keys()].filter((layout) => {
         scene.replaceChildren(lakes(0.5, layout));

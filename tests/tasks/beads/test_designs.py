@@ -154,6 +154,7 @@ def test_the_bonus_question_has_the_answer_that_the_prices_give(prices, right):
         ({"sequences": []}, "Give a fixed sequence"),
         ({"majority": "60:30"}, "add up to 100"),
         ({"sequences": ["0", "11"], "shuffle": True}, "same number of beads"),
+        ({"incentive": PRICES | {"endowment": "2.00"}}, "in pence or cents"),
         ({"incentive": {"price": 1}}, "needs an endowment"),
         ({"sequences": ["01"], "incentive": PRICES}, "needs a true jar"),
     ],

@@ -41,6 +41,13 @@ def _majority(typed: Any) -> Any:
     return typed
 
 
+def _pence(typed: Any) -> Any:
+    """2.00 would pass for a whole number, and pay a hundredth of what was meant."""
+    if isinstance(typed, float) or (isinstance(typed, str) and "." in typed):
+        raise ValueError("Give the amount in pence or cents, such as 200 for 2.00")
+    return typed
+
+
 Beads = Annotated[
     str, AfterValidator(_beads), Field(title="Beads", description="1 for blue and 0 for red.")
 ]
@@ -53,7 +60,7 @@ OwnMajority = Annotated[
 ]
 MemoryAid = Annotated[bool, Field(title="Memory aid: keep earlier beads visible")]
 Shuffle = Annotated[bool, Field(title="Show the sequences in random order")]
-Money = Annotated[int, Field(ge=0, le=100_000)]
+Money = Annotated[int, Field(ge=0, le=100_000), BeforeValidator(_pence)]
 
 
 class FixedSequence(Settings):

@@ -1,12 +1,15 @@
 """The fisher task's settings, trial plan and answers."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from random import Random
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from fisherbeads.tasks.contract.assessment import Flag
 from fisherbeads.tasks.contract.step import (
+    Answers,
     InstructedStep,
     Milliseconds,
     Name,
@@ -19,6 +22,7 @@ from fisherbeads.tasks.contract.step import (
 )
 from fisherbeads.tasks.contract.thresholds import RatingThresholds, Share
 from fisherbeads.tasks.fisher.columns import COLUMNS
+from fisherbeads.tasks.fisher.exactness import exactness_flags
 from fisherbeads.tasks.fisher.wording import QUESTIONS, TEXTS
 
 # Whole hundredths, because a lake holds 100 fish.
@@ -49,6 +53,7 @@ def published_trials() -> list[Stimulus]:
 
 class FisherThresholds(RatingThresholds):
     min_cue_ratio: Share = Field(0.03, title="One cue ignored: its effect over the other's under")
+    max_exact_share: Share = Field(0.7, title="Too exact for a person: share of answers over")
 
 
 class FisherAnswer(WatchedAnswer):
@@ -127,6 +132,9 @@ class FisherStep(InstructedStep):
             abs(values[stage] - planned) > frame_ms for stage, planned in self._planned_ms.items()
         )
         return values
+
+    def software_flags(self, plan: Sequence[Row], answers: Answers) -> Iterable[Flag]:
+        return exactness_flags(self.rows(plan, answers), self.flags.max_exact_share)
 
     def minutes(self) -> float:
         return 3 + self.length() * (sum(self._planned_ms.values()) + 2_500) / 60_000
