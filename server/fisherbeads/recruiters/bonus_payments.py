@@ -52,8 +52,10 @@ class Finding:
     def too_early(self) -> bool:
         """The payment may simply not have reached the record yet."""
         row = self.bonus.payee.bonus
-        lagging = row is not None and now() - row.at < RECORD_LAG
-        return lagging and self.record is not None and not self.shown_as_paid
+        if row is None or self.shown_as_paid or now() - row.at >= RECORD_LAG:
+            return False
+        # A researcher who reads the record themselves also knows what they have pasted.
+        return self.record is not None or row.state == SENT
 
 
 def _read_records(review: Review, prolific: Prolific, chosen: list[Bonus]) -> Records:

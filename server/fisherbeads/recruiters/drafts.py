@@ -46,10 +46,8 @@ class Terms(BaseModel):
     places: int = Field(ge=1, le=100_000, title="Places")
     minutes: int = Field(ge=1, le=1_000, title="Minutes")
     reward: Money = Field(title="Reward for each person")
-    screen_out_reward: Money | None = Field(None, title="Pay for each person who is screened out")
-    screen_out_places: int | None = Field(
-        None, ge=1, le=100_000, title="People who may be screened out"
-    )
+    screen_out_reward: Money | None = Field(None, title="Pay for a screen-out")
+    screen_out_places: int | None = Field(None, ge=1, le=100_000, title="Screen-outs allowed")
 
 
 def suggested_terms(content: Study, projects: list[Project], invited: int) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def fetch(review: Review, prolific: Prolific, prolific_ids: Sequence[str]) -> in
         )
         problems += [
             f"Nobody in the study {prolific_id} has been here in this wave. If it is the wrong "
-            "study, press “Forget it” below."
+            "study, press “Forget it”."
             for prolific_id, theirs in by_study.items()
             if theirs and not submissions.any_arrived(db, review.study_id, review.wave, theirs)
         ]

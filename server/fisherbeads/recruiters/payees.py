@@ -70,7 +70,8 @@ class Payee:
 
     def submission_ids(self) -> list[str]:
         """Those that Prolific listed, and those that their links named."""
-        lookups = {row.lookup for row in self.submissions} | {s.submission for s in self.sessions}
+        lookups = {row.lookup for row in self.submissions}
+        lookups |= {s.submission for s in self.sessions if s.source == "prolific"}
         return sorted(self.ids[lookup] for lookup in lookups if lookup in self.ids)
 
 

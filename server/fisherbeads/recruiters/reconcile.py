@@ -65,7 +65,7 @@ class Entry:
     @property
     def safe_to_paste(self) -> bool:
         """Prolific's bulk approval takes people's ids, which cannot tell two submissions apart."""
-        return sum(row.status == AWAITING for row in self.payee.submissions) == 1
+        return len(self.payee.submissions) == 1
 
     @property
     def days_left(self) -> int | None:
@@ -206,7 +206,7 @@ def _judge(payee: Payee, row: Any, rules: _Rules, another_is_ready: bool) -> Ent
 
 def _doubts(payee: Payee, row: Any, session: Any, rules: _Rules) -> Iterator[str]:
     if session.status == "withdrawn" and session.finished:
-        yield "Finished, and then withdrew. The work was done, so they are owed their pay."
+        yield "Finished, and then withdrew. The work was done, so they should be paid."
     elif session.status != "completed":
         yield f"Here: {STATUS_TITLES[session.status].lower()}."
     elif outcome := rules.other_codes.get(row.entered_code):
