@@ -28,6 +28,7 @@ from fisherbeads.export.columns import IDENTITY, STEP
 from fisherbeads.export.table import BlockTable, ExportTable
 from fisherbeads.people import variables
 from fisherbeads.people.consent import COVERED
+from fisherbeads.results import models
 from fisherbeads.sessions.rules import Rules
 from fisherbeads.tasks.contract.step import Row, Step
 
@@ -113,28 +114,36 @@ class Dataset:
         )
 
     def fits(self) -> ExportTable:
-        models = [model for step in self.tasks.values() for model in step.models()]
+        used = models.descriptions(self.db, self.tasks.values(), self._ids)
+        titles = (f"{name}: {model['title']}" for (_, name), model in used.items())
         described = {
             **IDENTITY,
             **STEP,
             "task": "The task that was fitted",
-            "model": "; ".join(f"{model.name}: {model.title}" for model in models) or "The model",
-            **{p.name: f"{p.title}. {p.meaning}" for model in models for p in model.parameters},
+            "model": "; ".join(titles) or "The model",
+            **{
+                name: "{title}. {meaning}".format_map(parameter)
+                for model in used.values()
+                for name, parameter in model["parameters"].items()
+            },
             "objective": "The quantity that the fit minimised",
             "bic": "Bayesian information criterion: lower is better",
             "log_evidence": "Approximate log model evidence: higher is better",
             "status": "ok, or why something is missing",
-            "model_version": "The version of the models and flags that gave this row",
+            "model_version": "The model's own version",
             "included": columns.SESSION["included"],
         }
-        standing = {
-            s.id: {"model_version": s.model_version, "included": s.included} for s in self.sessions
-        }
+        included, versions = {s.id: s.included for s in self.sessions}, models.versions(self.db)
         return ExportTable(
             "fits",
             described,
             lambda: (
-                fit | fit["parameters"] | standing[fit["session_id"]]
+                fit
+                | fit["parameters"]
+                | {
+                    "model_version": versions[fit["model_id"]],
+                    "included": included[fit["session_id"]],
+                }
                 for fit in self._stored(FitRow)
             ),
         )

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, insert, select, tuple_
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
@@ -12,17 +12,18 @@ from fisherbeads.db.engine import UNAVAILABLE, Database, Db
 from fisherbeads.db.tables import FitRow, FlagRow, JobRow, ResultRow, SessionRow, StudyRow, TabRow
 from fisherbeads.db.tables.submissions import REJECTED
 from fisherbeads.people import consent, inclusion
-from fisherbeads.results import outdated
+from fisherbeads.results import models, outdated
 from fisherbeads.sessions import lifecycle
 from fisherbeads.sessions.course import Course, Part, course_of
 from fisherbeads.sessions.rules import Rules, rules_of
 from fisherbeads.tasks.contract.agents import input_flags
-from fisherbeads.tasks.contract.assessment import MODEL_VERSION, Assessment, Fit, Flag
+from fisherbeads.tasks.contract.assessment import MODEL_VERSION, Assessment, Flag, unfitted
 from fisherbeads.tasks.contract.step import Step
 
 log = logging.getLogger(__name__)
 
 _FAILED = "failed: "
+_FIT_COLUMNS = ("model", "parameters", "objective", "bic", "log_evidence", "status")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _assess(session: SessionRow, part: Part, step: Step) -> Finding:
 
 
 def _failure(step: Step, reason: str) -> Finding:
-    fits = [Fit(model.name, {}, None, None, None, _FAILED + reason) for model in step.models()]
+    fits = [unfitted(model, _FAILED + reason) for model in step.models()]
     flag = _not_assessed(f"This step could not be assessed ({reason}). It will be tried again.")
     return Finding(step, Assessment(fits=fits, flags=[flag]), reason)
 
@@ -139,13 +140,26 @@ def _replace_results(
                 "charts": found.charts,
             }
         )
-        fits += [asdict(fit) | {"step": step.name, "task": step.task} for fit in found.fits]
+        fits += [
+            {name: getattr(fit, name) for name in _FIT_COLUMNS}
+            | {"step": step.name, "task": step.task, "model_id": model_id}
+            for fit, model_id in zip(
+                found.fits, models.stored_ids(db, step.task, found.fits), strict=True
+            )
+        ]
         flags += [asdict(flag) | {"step": step.name} for flag in found.flags]
-    for table, rows in ((ResultRow, results), (FitRow, fits), (FlagRow, flags)):
-        db.execute(delete(table).where(table.session_id == session.id))
+    # What cannot be computed now stays: the fits of a model or a task whose package is gone.
+    steps = [finding.step.name for finding in findings]
+    refitted = tuple_(FitRow.step, FitRow.model).in_([(fit["step"], fit["model"]) for fit in fits])
+    for table, rows, replaced in (
+        (ResultRow, results, ResultRow.step.in_(steps)),
+        (FitRow, fits, refitted),
+        (FlagRow, flags, FlagRow.step.in_(steps) | FlagRow.step.is_(None)),
+    ):
+        db.execute(delete(table).where(table.session_id == session.id, replaced))
         if rows:
             db.connection().execute(insert(table).values(session_id=session.id), rows)
-    levels = {flag["level"] for flag in flags}
+    levels = set(db.scalars(select(FlagRow.level).where(FlagRow.session_id == session.id)))
     session.flag_level = next((level for level in ("exclude", "review") if level in levels), None)
     by_step = sorted(findings, key=lambda finding: (finding.step.task, finding.step.key))
     session.best_models = ", ".join(filter(None, (f.assessment.best_model for f in by_step)))

@@ -2,21 +2,31 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import func, select, tuple_
 
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import SessionRow, StudyRow, now
+from fisherbeads.db.tables import FitRow, ModelRow, SessionRow, StudyRow, now
+from fisherbeads.tasks import registry
 from fisherbeads.tasks.contract.assessment import MODEL_VERSION
 
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(seconds=30), timedelta(hours=6)
 
 
 def sessions_of(db: Db, study_id: int) -> set[int]:
-    """Those whose last assessment failed, or was made by other code than this."""
+    """Those whose last assessment failed, or lacks one of the models as they are now."""
     covered = (SessionRow.study_id == study_id, SessionRow.withheld.is_(None))
     stale = (SessionRow.model_version < MODEL_VERSION) | SessionRow.retry_at.is_not(None)
-    return set(db.scalars(select(SessionRow.id).where(*covered, stale)))
+    found = set(db.scalars(select(SessionRow.id).where(*covered, stale)))
+    for task, loaded in registry.models().items():
+        exact = tuple_(ModelRow.name, ModelRow.fingerprint).in_(
+            [(model.name, model.fingerprint) for model in loaded]
+        )
+        current = FitRow.model_id.in_(select(ModelRow.id).where(ModelRow.task == task, exact))
+        fitted = select(FitRow.session_id).join(SessionRow).where(*covered, FitRow.task == task)
+        lacking = func.count().filter(current) < len(loaded)
+        found.update(db.scalars(fitted.group_by(FitRow.session_id, FitRow.step).having(lacking)))
+    return found
 
 
 def owe_all(db: Db) -> None:

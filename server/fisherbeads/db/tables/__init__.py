@@ -13,7 +13,14 @@ from fisherbeads.db.tables.jobs import JobRow
 from fisherbeads.db.tables.payments import ApprovalRow, BonusRow, ProlificDraftRow
 from fisherbeads.db.tables.people import IdentityRow, PersonRow
 from fisherbeads.db.tables.reports import FigureRow, ReportRow
-from fisherbeads.db.tables.results import DecisionRow, FitRow, FlagRow, PooledRow, ResultRow
+from fisherbeads.db.tables.results import (
+    DecisionRow,
+    FitRow,
+    FlagRow,
+    ModelRow,
+    PooledRow,
+    ResultRow,
+)
 from fisherbeads.db.tables.sessions import BrowserErrorRow, PlanRow, SessionRow, TabRow, TrialRow
 from fisherbeads.db.tables.studies import StudyRow, VersionRow
 from fisherbeads.db.tables.submissions import SubmissionRow
@@ -35,6 +42,7 @@ __all__ = [
     "LoginRow",
     "LoginTryRow",
     "MemberRow",
+    "ModelRow",
     "PersonRow",
     "PlanRow",
     "PooledRow",

@@ -6,6 +6,7 @@
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fisherbeads.db.tables.base import Base, now, part_of
@@ -25,6 +26,20 @@ class ResultRow(Base):
     charts: Mapped[list[Any]]
 
 
+class ModelRow(Base):
+    """A model as it was when it was fitted. Its fits stay readable when its package is gone."""
+
+    __tablename__ = "models"
+    __table_args__ = (UniqueConstraint("task", "name", "fingerprint"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    task: Mapped[str]
+    name: Mapped[str]
+    fingerprint: Mapped[str]  # of its code, priors and version
+    version: Mapped[str]
+    description: Mapped[dict[str, Any]]
+
+
 class FitRow(Base):
     __tablename__ = "fits"
 
@@ -32,6 +47,7 @@ class FitRow(Base):
     step: Mapped[str] = mapped_column(primary_key=True)
     model: Mapped[str] = mapped_column(primary_key=True)
     task: Mapped[str]
+    model_id: Mapped[int | None] = mapped_column(ForeignKey("models.id"))
     parameters: Mapped[dict[str, Any]]
     objective: Mapped[float | None]
     bic: Mapped[float | None]

@@ -12,6 +12,7 @@ from fisherbeads.db.tables import SessionRow
 from fisherbeads.errors import InputError
 from fisherbeads.people import consent, erasure, identities, inclusion, records
 from fisherbeads.people.history import history_of
+from fisherbeads.results import models
 from fisherbeads.results.timing import timing_summary
 from fisherbeads.sessions import lifecycle, overrides
 from fisherbeads.sessions.course import course_of
@@ -46,6 +47,8 @@ def person_page(visit: Member, code: str) -> Response:
 
 def _parts(db: Db, session: SessionRow, stored: records.Stored) -> Iterator[dict[str, Any]]:
     course, rules = course_of(db, session), rules_of(db, session.study_id)
+    steps = [part.step for part in course.parts.values()]
+    descriptions = models.descriptions(db, steps, [session.id])
     for name, part in course.parts.items():
         step = rules.judged(part.step)
         rows = list(step.rows(part.plan, part.answers))
@@ -59,7 +62,11 @@ def _parts(db: Db, session: SessionRow, stored: records.Stored) -> Iterator[dict
             "answered": len(part.answers),
             "finished": not part.pending(),
             "result": next((result for result in stored.results if result.step == name), None),
-            "fits": [(model, own[model.name]) for model in step.models() if model.name in own],
+            "fits": [
+                (described, own[model])
+                for (task, model), described in descriptions.items()
+                if task == step.task and model in own
+            ],
             "best_evidence": max(evidence, default=None),
             "pooled": {found["parameter"]: found for found in population.estimates}
             if population
