@@ -8,18 +8,24 @@
   }
 
   /** A browser never asks twice for a module that failed, so the whole page is loaded again. */
-  function reloadSoon() {
+  async function reloadOnceAllArrives() {
+    const files = [...document.querySelectorAll("[data-needed]")];
+    const replies = await Promise.all(
+      files.map((file) => fetch(file.getAttribute("src") || file.getAttribute("href") || "")),
+    );
+    if (replies.every((reply) => reply.ok)) location.reload();
+    else retrySoon();
+  }
+
+  function retrySoon() {
     explain("unreachable");
-    // Reloading without a connection would leave the browser's error page, which tries nothing.
-    const reloadIfThere = () =>
-      fetch("/healthz").then((reply) => (reply.ok ? location.reload() : reloadSoon()), reloadSoon);
-    setTimeout(reloadIfThere, 1000 + 3000 * Math.random());
+    setTimeout(() => reloadOnceAllArrives().catch(retrySoon), 1000 + 3000 * Math.random());
   }
 
   /** @param {Event} event */
   function failed({ target }) {
     if (!(target instanceof Element)) explain("unsupported");
-    else if (target.hasAttribute("data-needed")) reloadSoon();
+    else if (target.hasAttribute("data-needed")) retrySoon();
   }
 
   addEventListener("error", failed, true);

@@ -77,3 +77,12 @@ def test_an_early_choice_of_jar_has_results_computed_without_waiting_for_the_end
 
     [result] = wait_for(lambda: study.stored(ResultRow), what="the results of the draws")
     assert result.measures["draws_to_decision"] == 1
+
+
+def test_all_of_a_paid_choice_is_in_view_in_the_smallest_window(host, visit):
+    study = host(draws("001", {"beads": "0", "majority": 60}, incentive=PRICES))
+    person = visit(study.link, viewport={"width": 600, "height": 340}).proceed_to("bead")
+    person.act()
+    person.settle()
+
+    assert person.page.evaluate("() => document.documentElement.scrollHeight") <= 340

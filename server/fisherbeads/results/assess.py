@@ -106,6 +106,8 @@ def _session_flags(db: Db, session: SessionRow, course: Course, rules: Rules) ->
     if (submission := consent.submission_of(db, session)) and submission.status == REJECTED:
         yield Flag("rejected", "exclude", None, None, "The submission was rejected on Prolific.")
     yield from input_flags(row for part in course.parts.values() for row in part.answers.values())
+    for part in course.parts.values():
+        yield from rules.judged(part.step).software_flags(part.plan, part.answers)
     devices = db.scalars(select(TabRow.device).where(TabRow.session_id == session.id))
     if any(device.get("automated") for device in devices):
         yield Flag("automated_browser", "review", 1, 1, "The browser said that software drove it.")
