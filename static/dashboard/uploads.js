@@ -86,7 +86,7 @@ function show(page, form, sent) {
     page.getElementById(open.id)?.setAttribute("open", "");
   main.replaceChildren(...fresh.childNodes);
   if (focused?.id) document.getElementById(focused.id)?.focus({ preventScroll: true });
-  if (sent.has("save")) main.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
+  main.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
 }
 
 /**

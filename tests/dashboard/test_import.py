@@ -82,7 +82,7 @@ def test_visits_go_to_the_waves_that_are_shown(researcher, chosen, waves):
     assert (list(people["wave"]), list(people["aq"])) == (waves.split(), ["20.0", "10.0", "30.0"])
 
 
-@pytest.mark.parametrize("task", ["beads", "fisher"])
+@pytest.mark.parametrize("task", NEEDED)
 def test_an_imported_study_claims_nothing_and_its_download_reads_back(
     lab, researcher, task, tmp_path
 ):
@@ -127,3 +127,20 @@ def test_an_import_that_is_cut_off_leaves_no_study(lab, researcher, monkeypatch)
         db.execute(update(StudyRow).values(revised_at=now() - timedelta(hours=1)))
     sweep.find_new_work(lab.database)
     assert ([study.slug for study in lab.all(StudyRow)], len(lab.all(SessionRow))) == (["study"], 2)
+
+
+def test_each_step_of_a_file_becomes_a_step(lab, researcher):
+    twice = pd.concat(
+        [CLEAN.assign(step="easy", majority=85), CLEAN.assign(step="hard one", majority=60)]
+    )
+    import_files(researcher, as_file(twice), scale="0-100")
+    lab.work()
+    fits = by_own_id(researcher, "fits").query("model == 'IDEAL'")
+    assert sorted(fits["step"]) == ["easy", "easy", "hard_one", "hard_one"]
+    assert fits["objective"].nunique() == 4 and len(lab.all(SessionRow)) == 2
+
+
+def test_trials_that_the_task_could_not_give_are_refused(researcher):
+    rows = "participant,sequence,bead,choice\na,1,1,blue\na,1,1,red\n"
+    reply = import_files(researcher, {"t.csv": rows}, "draws", save=False)
+    assert "goes on after a jar was chosen" in problem_of(reply)

@@ -111,6 +111,12 @@ def test_either_label_is_enough(labels):
     assert_clean(read(theirs, red=labels[1]))
 
 
+def test_whole_numbers_as_numpy_writes_them(tmp_path):
+    as_floats = CLEAN.astype(dict.fromkeys(CLEAN.columns[1:], float))
+    as_floats.to_csv(tmp_path / "t.csv", index=False, float_format="%.18e")
+    assert_clean(read(tmp_path / "t.csv"))
+
+
 def test_someone_who_stopped_early_is_unfinished():
     wide = pd.read_csv(SAVED / "wide-rows.csv")
     wide.iloc[1, 17:] = None

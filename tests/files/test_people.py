@@ -32,12 +32,12 @@ def test_exports_give_a_row_for_each_person(name, first):
 
 
 def test_qualtrics_without_import_ids_and_with_a_repeated_name(read):
-    people = read("StartDate,Q1,Q2,Q2\nStart Date,Your id,Age,Sex\n,a,31,f\n", id_column="Q1")
+    people = read("StartDate,Q1,Q2,Q2\n\nStart Date,Your id,Age,Sex\n,a,31,f\n", id_column="Q1")
     assert people.values[["Q2", "Q2_2"]].to_numpy().tolist() == [[31, "f"]]
 
 
 def test_events_that_disagree_lose_only_that_column(read):
-    people = read("record_id,redcap_event_name,iq,panss\n1,a,104,70\n1,b,,61\n")
+    people = read("Record ID,Event Name,iq,panss\n1,a,104,70\n1,b,,61\n")
     assert people.kinds == {"iq": "number"} and "under “panss”" in people.notes[0]
 
 

@@ -18,4 +18,5 @@ def import_files(researcher, files, task="beads", slug="study", save=True, **fie
 
 
 def problem_of(reply):
-    return html.unescape(" ".join(re.findall(r'role="alert">([^<]*)', reply.text)))
+    alerts = re.findall(r'role="alert">(.*?)</(?:p|div)>', reply.text, re.DOTALL)
+    return html.unescape(" ".join(alerts))

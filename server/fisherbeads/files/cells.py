@@ -14,7 +14,9 @@ MISSING = frozenset(
     {"", ".", "-", "–", "—", "na", "n/a", "n.a.", "nan", "null", "none", "missing"}
     | {"<na>", "<missing>", "<undefined>", "#n/a", "#null!"}
 )
-WHOLE = re.compile(r"'?(-?\d+)(?:[.,]0{0,2})?")
+WHOLE = re.compile(r"'?(-?\d+)(?:\.0*|,0{0,2})?")
+# As NumPy, MATLAB and R may write a whole number.
+EXPONENT = re.compile(r"-?\d(?:\.\d*)?e\+[01]\d")
 GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 NOTATIONS = {
     mark: re.compile(
@@ -33,6 +35,8 @@ def tidy(cell: str) -> str:
 def label_key(label: object) -> str:
     """What two spellings of one label share: Blue and blue, or 1 and 1.0."""
     text = "" if label is None or label != label else tidy(str(label)).casefold()
+    if EXPONENT.fullmatch(text) and float(text).is_integer():
+        return str(int(float(text)))
     return whole[1] if (whole := WHOLE.fullmatch(text)) else text
 
 

@@ -20,8 +20,7 @@ ID_NAMES = (
 )
 VISIT_NAMES = ("session", "wave", "attempt")
 # What REDCap adds to tell a person's rows apart.
-EVENT = "redcap_event_name"
-_REDCAP = re.compile(r"redcap_(event_name|repeat_instrument|repeat_instance)")
+_REDCAP = re.compile(r"(redcap)?(eventname|repeatinstrument|repeatinstance)")
 _TELLING_ID = 5
 _MISSING_CODES = frozenset({-9, -77, -88, -99, -999, 999, 9999})
 _MAX_LEVELS, _MAX_LABEL = 12, 60
@@ -91,6 +90,12 @@ def find_ids(table: pd.DataFrame, id_column: str) -> str:
     )
 
 
+def event_column(table: pd.DataFrame) -> str | None:
+    """REDCap's, in an export of raw values or of labels."""
+    events = (name for name in table if column_key(name) in ("redcapeventname", "eventname"))
+    return next(events, None)
+
+
 def people_of(
     table: pd.DataFrame, id_column: str, kinds: Mapping[str, Kind], keys: Iterable[str] = ()
 ) -> People:
@@ -105,7 +110,7 @@ def people_of(
     visit = {name: by_key[name] for name in keys if name in VISIT_NAMES and name in by_key}
     whose = pd.DataFrame({name: table[own] for name, own in visit.items()}, table.index)
     whose.insert(0, "participant", table[found].map(unguarded))
-    bookkeeping = [name for name in table.columns if _REDCAP.fullmatch(name)]
+    bookkeeping = [name for name in table.columns if _REDCAP.fullmatch(column_key(name))]
     cells = table.drop(columns=[found, *visit.values(), *bookkeeping])
     whose, cells = _one_row_each(whose, cells, bool(bookkeeping), notes)
     found_kinds: dict[str, Kind] = {}

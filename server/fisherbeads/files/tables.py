@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import chain, count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -189,13 +189,15 @@ def _header_position(opening: list[Cells], keys: set[str]) -> int:
 
 def _label_rows(opening: list[Cells], position: int) -> tuple[int, int]:
     """The header's position, and how many rows below it describe the columns, as Qualtrics' do."""
-    for at in range(max(position, 2), min(position + 3, len(opening))):
-        if any(cell.startswith('{"ImportId"') for cell in opening[at]):
-            return at - 2, 2
+    filled = [at for at, row in enumerate(opening) if "".join(row).strip()]
+    own = filled.index(position)
+    for at in range(max(own, 2), min(own + 3, len(filled))):
+        if any(cell.startswith('{"ImportId"') for cell in opening[filled[at]]):
+            return filled[at - 2], filled[at] - filled[at - 2]
     # Its workbooks have the questions' wording, but no row of import ids.
-    for at in range(max(position, 1), min(position + 2, len(opening))):
-        if QUALTRICS_LABELS & set(zip(opening[at - 1], opening[at], strict=False)):
-            return at - 1, 1
+    for above, below in pairwise(filled[max(own - 1, 0) : own + 2]):
+        if QUALTRICS_LABELS & set(zip(opening[above], opening[below], strict=False)):
+            return above, below - above
     return position, 0
 
 
@@ -225,8 +227,6 @@ def _chunks(rows: Iterator[Cells], keys: set[str]) -> Iterator[pd.DataFrame]:
     opening = list(islice(rows, HEADER_WITHIN_ROWS))
     position, labels = _label_rows(opening, _header_position(opening, keys))
     heading, start = opening[position], position + 1 + labels
-    if not "".join(heading).strip():
-        raise InputError(f"Row {position + 1} should name the columns, but is empty.")
     header = _Header(heading, keys)
     cells: Cells = []
     row_numbers: list[int] = []

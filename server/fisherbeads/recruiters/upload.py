@@ -16,7 +16,7 @@ from fisherbeads.db.engine import Database
 from fisherbeads.db.tables import StudyRow
 from fisherbeads.db.tokens import digest
 from fisherbeads.errors import InputError, OptionName
-from fisherbeads.files.people import EVENT, ID_NAMES, People, find_ids, people_of, read_cells
+from fisherbeads.files.people import ID_NAMES, People, event_column, find_ids, people_of, read_cells
 from fisherbeads.files.variables import Kind
 from fisherbeads.files.workbooks import sheet_names
 from fisherbeads.people import variables
@@ -58,9 +58,9 @@ def _read(path: Path, choices: Choices, preview: Preview) -> pd.DataFrame:
     hint = [*([choices.id_column] if choices.id_column else ID_NAMES), *BOOKKEEPING]
     table = read_cells(path, hint, choices.sheet, choices.encoding)
     preview.headings = list(table.columns)
-    if EVENT in table:
-        preview.events = list(table[EVENT].unique()[:100])
-        table = table[table[EVENT] == choices.event] if choices.event else table
+    if events := event_column(table):
+        preview.events = list(table[events].unique()[:100])
+        table = table[table[events] == choices.event] if choices.event else table
     preview.id_column = find_ids(table, choices.id_column)
     return table
 

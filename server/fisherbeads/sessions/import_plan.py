@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 from pydantic import ValidationError
 
-from fisherbeads.api.trial_files.reader import TrialFiles, Visit
+from fisherbeads.api.trial_files.reader import TrialFiles, Visit, check_visits
 from fisherbeads.api.trial_files.waves import number_visits, suggested_waves, visit_label
 from fisherbeads.errors import InputError, OptionName, first_problem
 from fisherbeads.files.people import holds_ids, interpret
@@ -40,7 +40,9 @@ class ImportPlan:
     def __init__(self, files: TrialFiles, choices: ImportChoices) -> None:
         self._files, self._choices, visits = files, choices, files.visits
         self.notes: list[str] = []
+        _, self._scorer = modelled(choices.task)
         self._check_ids()
+        check_visits(self._scorer, visits)
         suggested = suggested_waves(visits)
         mapping = {label: choices.waves.get(label, wave) for label, wave in suggested.items()}
         self._numbers = number_visits(visits, mapping)
@@ -88,12 +90,11 @@ class ImportPlan:
 
     def _study(self) -> Study:
         """Each step resembles the trials of the person with the most."""
-        _, science = modelled(self._choices.task)
         fullest = {
             self._step_name(visit): visit for visit in sorted(self._files.visits, key=size_of)
         }
         steps: list[Step] = [
-            science.step_like(fullest[name].trials).model_copy(update={"name": name})
+            self._scorer.step_like(fullest[name].trials).model_copy(update={"name": name})
             for name in dict.fromkeys(map(self._step_name, self._files.visits))
         ]
         waves = max(wave for wave, _ in self._numbers)

@@ -1,6 +1,6 @@
 """Any lab's files of trials, checked and split into people."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
@@ -13,10 +13,11 @@ from fisherbeads.api.trial_files.layout import IDENTITY
 from fisherbeads.api.trial_files.options import checked_options
 from fisherbeads.errors import InputError, OptionName
 from fisherbeads.files.sources import Source, tables_of
+from fisherbeads.tasks.contract.modelled import ModelledTask
 from fisherbeads.tasks.contract.step import Step
 from fisherbeads.tasks.contract.trials import Trials
 
-__all__ = ["IDENTITY", "MOST_ROWS", "Source", "TrialFiles", "Visit", "read_trials"]
+__all__ = ["IDENTITY", "MOST_ROWS", "Source", "TrialFiles", "Visit", "check_visits", "read_trials"]
 
 MOST_TRIALS_EACH = 10_000
 
@@ -66,6 +67,16 @@ def read_trials(
     visits = _Splitter(collector, collector.collect(on_rows)).visits()
     constants = {name: values for name, values in collector.constants.items() if values}
     return TrialFiles(visits, collector.notes, constants)
+
+
+def check_visits(scorer: ModelledTask, visits: Sequence[Visit]) -> None:
+    """Refuse trials that the task could not have given."""
+    for visit in visits:
+        try:
+            if visit.finished:
+                scorer.check_trials(visit.trials)
+        except InputError as error:
+            raise InputError(*error.args, f" (Stopped at {visit}.)") from None
 
 
 class _Splitter:

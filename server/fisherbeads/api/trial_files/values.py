@@ -159,9 +159,9 @@ class LabelReader(ColumnReader):
 class SequenceReader(LabelReader):
     def finish(self, values: Floats, place: Callable[[int], str]) -> Floats:
         """Whole numbers stay as they are, and other labels are numbered in their sorted order."""
-        labels = [label.removesuffix(".0") for label in self.labels]
+        labels = list(map(label_key, self.labels))
         whole = all(label.isdecimal() and len(label) < 10 for label in labels)
-        numbered = labels if whole else np.unique(labels, return_inverse=True)[1] + 1
+        numbered = labels if whole else np.unique(list(self.labels), return_inverse=True)[1] + 1
         return np.array(numbered, dtype=float)[values.astype(np.intp)]
 
 

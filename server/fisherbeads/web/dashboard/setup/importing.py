@@ -102,7 +102,7 @@ def _page(visit: Visit, choices: ImportChoices, preview: ImportPreview | None) -
         choices=choices,
         preview=preview,
         fields=list(fields.values()),
-        problem=problem,
+        problems=problem.split("\n") if problem else [],
     )
 
 
