@@ -1,18 +1,21 @@
 """Fit a whole file or data frame of trials."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import pandas as pd
 
 from fisherbeads.api.trial_files.reader import Source, Visit, read_trials
 from fisherbeads.errors import InputError, OptionName
+from fisherbeads.modeling.group.records import UnreliableError
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
+from fisherbeads.modeling.records import Model
 from fisherbeads.tasks import registry
 from fisherbeads.tasks.contract.assessment import Assessment, Flag
 from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
 from fisherbeads.tasks.contract.step import Step
+from fisherbeads.tasks.contract.trials import Trials
 
 UNFINISHED = Flag("unfinished", "exclude", None, None, "The task was not finished, so not fitted.")
 FIT_NUMBERS = ["objective", "bic", "log_evidence"]
@@ -74,14 +77,41 @@ def fit(
         found = for_each(examine, visits, part_of(report, 0, fitted_share), "Fitting")
         pooled = []
         if pooling:
-            # Imported here, so that a plain fit does not load the sampler.
-            from fisherbeads.api.pooling import pool_trials
-
-            cohort = {at: visit.trials for at, visit in enumerate(visits) if visit.finished}
-            excluded = {at for at in cohort if not _is_included(found[at])}
             stage = part_of(report, fitted_share, 1)
-            pooled = pool_trials(scorer, pooled_model, cohort, excluded, stage).to_numpy().tolist()
+            pooled = _pool(scorer, pooled_model, visits, found, notes, stage)
         return _results(step, visits, found, pooled, notes)
+
+
+def _pool(
+    task: ModelledTask,
+    model: Model,
+    visits: Sequence[Visit],
+    found: Sequence[Assessment],
+    notes: list[str],
+    progress: Progress,
+) -> list[tuple[Any, ...]]:
+    """Each step is a cohort of its own. It adds to people's flags, and to the notes."""
+    # Imported here, so that a plain fit does not load the sampler.
+    from fisherbeads.api.pooling import pool
+
+    cohorts: dict[Hashable, dict[int, Trials]] = {}
+    for at, visit in enumerate(visits):
+        if visit.finished:
+            cohorts.setdefault(visit.identity.get("step"), {})[at] = visit.trials
+    excluded, rows = {at for at, person in enumerate(found) if not _is_included(person)}, []
+    for number, (step, cohort) in enumerate(cohorts.items()):
+        stage = part_of(progress, number / len(cohorts), (number + 1) / len(cohorts))
+        try:
+            people = pool(task, model, cohort, excluded, stage)
+        except UnreliableError as error:
+            notes.append(f"No pooled estimates{f' for {step}' if step else ''}. {error}")
+            continue
+        for at, own in people.items():
+            rows += [(at, model.name, name, *astuple(x)) for name, x in own.parameters.items()]
+            found[at].flags.extend(filter(None, [own.flag]))
+            if model.parameters and not own.parameters:
+                notes.append(f"No pooled estimates for {visits[at]}: they would not be accurate.")
+    return sorted(rows, key=lambda row: row[0])
 
 
 def read_for_fitting(

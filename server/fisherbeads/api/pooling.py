@@ -1,61 +1,56 @@
-"""Pooled estimates with 95% intervals, for any task that has models."""
+"""Pooled estimates with 95% intervals: the group model with no predictors."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
 from typing import TypeVar
 
-import pandas as pd
-
-from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
-from fisherbeads.modeling.population import Pooler
+from fisherbeads.modeling.group.records import Interval
+from fisherbeads.modeling.parallel import Progress, silent
 from fisherbeads.modeling.records import Model
-from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
-from fisherbeads.tasks.contract.observations import Observations
-from fisherbeads.tasks.contract.step import Row, Step
-from fisherbeads.tasks.contract.trials import Trials, from_rows
+from fisherbeads.tasks.contract.assessment import Flag
+from fisherbeads.tasks.contract.group_model import Occasion, can_fit, fit_group, lapse_flag
+from fisherbeads.tasks.contract.modelled import ModelledTask
+from fisherbeads.tasks.contract.trials import Trials
 
 Key = TypeVar("Key", bound=Hashable)
-COLUMNS = ["participant", "model", "parameter", "estimate", "low", "high"]
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """`parameters` is empty if this person's posterior could not be computed accurately."""
+
+    parameters: Mapping[str, Interval]
+    flag: Flag | None
 
 
 def pool(
-    task: str | Step,
-    people: Iterable[tuple[Key, Sequence[Row]]],
-    progress: Progress | None = None,
-    *,
-    model: str | None = None,
-    excluded: Collection[Key] = (),
-) -> pd.DataFrame:
-    """A row per person and parameter. The `excluded` get theirs, but shape no one else's.
-
-    People come one at a time, because a large study's rows would not fit in memory together.
-    """
-    _, scorer = modelled(task)
-    cohort = {key: from_rows(rows, scorer.columns) for key, rows in people}
-    return pool_trials(scorer, scorer.model(model), cohort, excluded, progress or silent)
-
-
-def pool_trials(
     task: ModelledTask,
     model: Model,
     cohort: Mapping[Key, Trials],
-    excluded: Collection[Key],
-    progress: Progress,
-) -> pd.DataFrame:
-    data = {key: Observations(task, trials) for key, trials in cohort.items()}
-    keys = [key for key, own in data.items() if own.count and not own.lacking(model)]
-    tables = {key: data[key].plain_likelihood(model) for key in keys}
-    pooler = Pooler(model)
-    teachers = [tables[key] for key in keys if key not in excluded]
-    population = pooler.learn(teachers, part_of(progress, 0, 0.5))
-    posteriors = for_each(
-        lambda key: pooler.posterior(tables[key], population),
-        keys,
-        part_of(progress, 0.5, 1),
-        "Estimating each person",
-    )
-    rows = [
-        (key, model.name, found.parameter, found.estimate, found.low, found.high)
-        for key, posterior in zip(keys, posteriors, strict=True)
-        for found in posterior
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    excluded: Collection[Key] = (),
+    progress: Progress = silent,
+) -> dict[Key, Pooled]:
+    """For all who have answers, each taken as a person of their own.
+
+    The `excluded` get their estimates, but shape no one else's, unless nobody else is there.
+    """
+    keys = [key for key, trials in cohort.items() if can_fit(task, model, trials)]
+    if not keys:
+        return {}
+    others = [key for key in keys if key in excluded]
+    others = others if len(others) < len(keys) else []
+    shaping = [key for key in keys if not others or key not in excluded]
+    fit = fit_group(task, model, [Occasion(key, cohort[key]) for key in shaping], progress=progress)
+    answers = [task.answering(task).answers(model, cohort[key]) for key in others]
+    found = dict(zip(shaping + others, fit.estimates + fit.estimates_of(answers), strict=True))
+    return {
+        key: Pooled(
+            {
+                p.name: found[key].parameters[p.name]
+                for p in model.parameters
+                if found[key].parameters
+            },
+            lapse_flag(fit, found[key]),
+        )
+        for key in keys
+    }

@@ -1,17 +1,25 @@
-"""Empirical-Bayes estimates for a study's people, kept up to date in the background."""
+"""Pooled estimates and lapse flags for a study's people, kept up to date in the background."""
 
-from collections import defaultdict
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from datetime import timedelta
 from itertools import product
+from typing import TYPE_CHECKING
 
-from sqlalchemy import and_, delete, insert, or_, select
+from sqlalchemy import and_, delete, func, insert, or_, select, update
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import JobRow, PooledRow, SessionRow, StudyRow, now
+from fisherbeads.db.tables import FlagRow, JobRow, PooledRow, SessionRow, StudyRow, now
 from fisherbeads.sessions.course import each_course
-from fisherbeads.tasks.contract.step import Row
+from fisherbeads.tasks.contract.assessment import LAPSE_FLAG
+from fisherbeads.tasks.contract.step import Row, Step
+
+if TYPE_CHECKING:
+    from fisherbeads.tasks.contract.trials import Trials
+
+log = logging.getLogger(__name__)
 
 # Every newcomer shifts all estimates a little, so they wait for a pause in the arrivals.
 QUIET = timedelta(seconds=20)
@@ -33,42 +41,78 @@ def studies_due(db: Db) -> list[int]:
 
 
 def estimate(db: Db, study: StudyRow, progress: Callable[[float, str], None]) -> list[Row]:
-    """Each wave is a cohort of its own. Only included people shape it, but all get estimates."""
+    """Each step of each wave is a cohort. Only included people shape it, but all get estimates."""
     from fisherbeads.api.pooling import pool
+    from fisherbeads.modeling.group.records import UnreliableError
+    from fisherbeads.tasks.contract.modelled import modelled
 
     sessions = db.scalars(catalog.counted_sessions(study).order_by(SessionRow.id)).all()
     left_out = {session.id for session in sessions if not session.included}
-    parts = [part for part in catalog.all_parts(db, study) if part.default_model()]
+    parts = {part.key: part for part in catalog.all_parts(db, study) if part.default_model()}
     waves = {session.wave for session in sessions if session.included}
     rows = []
-    for (key, task), wave in product({(part.key, part.task) for part in parts}, waves):
-        names = {part.name for part in parts if part.key == key}
-        courses = each_course(db, [session for session in sessions if session.wave == wave], names)
-        people = (
-            (session.id, list(part.rows()))
-            for session, course in courses
-            for part in course.parts.values()
-            if part.step.key == key and not part.pending()
-        )
-        table = pool(task, people, progress, excluded=left_out)
-        estimates = defaultdict(list)
-        for found in table.to_dict("records"):
-            estimates[int(found.pop("participant"))].append(found)
-        cohort = len(estimates.keys() - left_out)
-        rows += [
-            {"session_id": session.id, "step": step.name, "task": task, "cohort": cohort}
-            | {"estimates": estimates[session.id]}
-            for session in sessions
-            for step in catalog.begun_with(db, session).steps
-            if cohort >= FEWEST and step.key == key and session.id in estimates
-        ]
+    for part, wave in product(parts.values(), waves):
+        own = [session for session in sessions if session.wave == wave]
+        trials, task, model = finished_trials(db, study, own, part), modelled(part)[1], part.model()
+        if len(trials.keys() - left_out) < FEWEST:
+            continue
+        try:
+            people = pool(task, model, trials, left_out, progress)
+        except UnreliableError as error:
+            log.warning("%s, step %s, wave %s: %s", study.slug, part.name, wave, error)
+            continue
+        cohort = len(people.keys() - left_out)
+        for session in own:
+            if cohort >= FEWEST and (found := people.get(session.id)):
+                steps = catalog.begun_with(db, session).steps
+                name = next(step.name for step in steps if step.key == part.key)
+                estimates = [
+                    {"model": model.name, "parameter": parameter} | asdict(interval)
+                    for parameter, interval in found.parameters.items()
+                ]
+                rows.append(
+                    {"session_id": session.id, "step": name, "task": part.task, "cohort": cohort}
+                    | {"estimates": estimates, "flag": found.flag and asdict(found.flag)}
+                )
     return rows
+
+
+def finished_trials(
+    db: Db, study: StudyRow, sessions: Sequence[SessionRow], step: Step
+) -> dict[int, "Trials"]:
+    """By session, for those that finished this step in any of its versions."""
+    from fisherbeads.tasks.contract.trials import from_rows
+
+    names = {part.name for part in catalog.all_parts(db, study) if part.key == step.key}
+    return {
+        session.id: from_rows(list(part.rows()), step.file_columns)
+        for session, course in each_course(db, sessions, names)
+        for part in course.parts.values()
+        if part.step.key == step.key and not part.pending()
+    }
 
 
 def store(db: Db, study_id: int, rows: list[Row]) -> None:
     mine = select(SessionRow.id).where(SessionRow.study_id == study_id)
     db.execute(delete(PooledRow).where(PooledRow.session_id.in_(mine)))
+    db.execute(delete(FlagRow).where(FlagRow.session_id.in_(mine), FlagRow.flag == LAPSE_FLAG))
     # Someone may have withdrawn while the estimates were made.
     still_in = set(db.scalars(mine.where(SessionRow.withheld.is_(None))))
-    if kept := [row for row in rows if row["session_id"] in still_in]:
-        db.execute(insert(PooledRow), kept)
+    kept = [dict(row) for row in rows if row["session_id"] in still_in]
+    flags = [
+        flag | {"session_id": row["session_id"], "step": row["step"]}
+        for row in kept
+        if (flag := row.pop("flag"))
+    ]
+    for table, own in ((PooledRow, [row for row in kept if row["estimates"]]), (FlagRow, flags)):
+        if own:
+            db.execute(insert(table), own)
+    # "exclude" sorts before "review".
+    worst = select(func.min(FlagRow.level)).where(FlagRow.session_id == SessionRow.id)
+    db.execute(
+        update(SessionRow)
+        .where(SessionRow.study_id == study_id, SessionRow.withheld.is_(None))
+        .where(SessionRow.flag_level.is_distinct_from(worst.scalar_subquery()))
+        .values(flag_level=worst.scalar_subquery()),
+        execution_options={"synchronize_session": False},
+    )

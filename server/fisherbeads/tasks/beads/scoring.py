@@ -14,6 +14,7 @@ from fisherbeads.errors import InputError, OptionName
 from fisherbeads.modeling import losses
 from fisherbeads.modeling.compiled import Floats
 from fisherbeads.modeling.records import Model
+from fisherbeads.tasks.beads.answering import BeadsAnswering
 from fisherbeads.tasks.beads.flags import raise_flags
 from fisherbeads.tasks.beads.jars import SCALE_POINTS, response_of
 from fisherbeads.tasks.beads.measures import measure, rated_sequences
@@ -40,6 +41,7 @@ class BeadsTask(ModelledTask):
     step_type = BeadsStep
     interface = INTERFACE
     answer_column = "rating"
+    answering = BeadsAnswering
 
     shrink: float = SHRINK
 

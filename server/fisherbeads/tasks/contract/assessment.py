@@ -10,6 +10,9 @@ from fisherbeads.modeling.records import Model
 # computed again. A change to one model shows in its own fingerprint.
 MODEL_VERSION = 2
 
+# The one flag that depends on other people's answers, and so comes with the pooled estimates.
+LAPSE_FLAG = "many_lapses"
+
 Level = Literal["exclude", "review"]
 
 

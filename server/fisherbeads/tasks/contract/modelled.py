@@ -23,6 +23,7 @@ from fisherbeads.modeling.compiled import Floats, Loss
 from fisherbeads.modeling.predictor import Predictor, values_of
 from fisherbeads.modeling.records import Interface, Model
 from fisherbeads.modeling.stimuli import Stimuli
+from fisherbeads.tasks.contract.answering import Answering
 from fisherbeads.tasks.contract.assessment import Assessment, Fit, Flag, unfitted
 from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.step import Row, Step
@@ -49,6 +50,7 @@ class ModelledTask(ABC):
     step_type: ClassVar[type[Step]]
     interface: ClassVar[Interface]
     answer_column: ClassVar[str]
+    answering: ClassVar[type[Answering]] = Answering
 
     @property
     def columns(self) -> Sequence[Column]:

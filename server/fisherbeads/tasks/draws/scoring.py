@@ -19,6 +19,7 @@ from fisherbeads.tasks.contract.modelled import ModelledTask, Parameters, probab
 from fisherbeads.tasks.contract.pace import paced
 from fisherbeads.tasks.contract.step import Row
 from fisherbeads.tasks.contract.trials import Trials, optional, running_total, sequence_starts
+from fisherbeads.tasks.draws.answering import DrawsAnswering
 from fisherbeads.tasks.draws.equations import DRAW
 from fisherbeads.tasks.draws.flags import raise_flags
 from fisherbeads.tasks.draws.models import INTERFACE
@@ -33,6 +34,7 @@ class DrawsTask(ModelledTask):
     step_type = DrawsStep
     interface = INTERFACE
     answer_column = "choice"
+    answering = DrawsAnswering
 
     def default_step(self) -> DrawsStep:
         """One sequence says too little for a model, so this has six at each of two ratios."""

@@ -25,6 +25,7 @@ from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.pace import paced
 from fisherbeads.tasks.contract.step import Row
 from fisherbeads.tasks.contract.trials import Trials
+from fisherbeads.tasks.fisher.answering import FisherAnswering
 from fisherbeads.tasks.fisher.bands import BANDS, band_of
 from fisherbeads.tasks.fisher.equations import CERTAINTY_GAP, CLIP, logit
 from fisherbeads.tasks.fisher.flags import raise_flags, usable
@@ -40,6 +41,7 @@ class FisherTask(ModelledTask):
     step_type = FisherStep
     interface = INTERFACE
     answer_column = "confidence"
+    answering = FisherAnswering
 
     def inputs(self, trials: Trials, side: Floats) -> Mapping[str, Floats]:
         logits = side * _cue_logits(trials)
