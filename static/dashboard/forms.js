@@ -51,8 +51,8 @@ function restoreRefused() {
       new URL(form.getAttribute("action") ?? "", location.origin + refused.page).pathname ===
       refused.action,
   );
-  // Of several forms with one address, such as one for each row, hidden fields tell which it was.
-  const form = sentTo.find((one) => sentTo.length === 1 || hasHiddenFieldsOf(one, typed));
+  // Hidden fields tell the forms of a table's rows apart, and a form from one of newer data.
+  const form = sentTo.find((one) => hasHiddenFieldsOf(one, typed));
   history.replaceState(null, "", refused.page);
   for (const field of form?.elements ?? []) {
     const values = typed.getAll(field.getAttribute("name") ?? "");

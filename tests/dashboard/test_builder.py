@@ -104,14 +104,14 @@ def test_conditions_are_named_ticked_renamed_and_kept_once_people_have_them(
 
 
 def test_a_step_joins_an_open_study_only_once_it_is_complete(lab, researcher):
-    lab.add_study()
+    lab.add_study(conditions=["a", "b"])
     page = submit(researcher, "steps", action="add", preset="AQ-50").text
     path = "steps/new?preset=AQ-50"
     assert "Paste the 50 items" in submit(researcher, path, page).text
     assert len(current(lab).steps) == 2
     words = "\n".join(f"Stand-in {number}" for number in range(50))
-    assert submit(researcher, path, page, wording=words).url.path.endswith("steps/2")
-    assert current(lab).steps[2].instrument == "AQ-50"
+    assert submit(researcher, path, page, wording=words, only_for="b").url.path.endswith("steps/2")
+    assert (current(lab).steps[2].instrument, current(lab).steps[2].only_for) == ("AQ-50", ["b"])
 
 
 def test_the_most_that_bonuses_can_cost_is_shown(lab, researcher):

@@ -51,7 +51,7 @@ def test_a_version_is_restored_with_todays_recruiting(lab, researcher):
     submit(researcher, "steps", action="remove mood")
     submit(researcher, "recruiting", cap="1,200")
     page = opened(researcher, "versions")
-    assert "removed mood" in page and "Recruiting: Places in each wave" in page
+    assert "Removed mood" in page and "Recruiting: Places in each wave" in page
     assert "Restored version 1" in submit(researcher, "versions", page, restore=1).text
     assert current(lab).steps == before.steps and current(lab).recruiting.cap == 1200
     assert opened(researcher, "study.yaml?version=1") == study_file.dump(before)
@@ -107,3 +107,25 @@ def test_connect_is_given_no_invented_codes(lab, researcher):
     submit(researcher, "recruiting", recruiter="connect")
     assert not any(code for _, code in current(lab).recruiting.codes)
     assert "completion code or address" in researcher.get(HOME).text
+
+
+def test_a_renamed_questionnaire_keeps_its_column_and_a_replaced_one_does_not(
+    lab, researcher, person
+):
+    def answer(number, *positions):
+        one, [step] = person(number).begin(), current(lab).steps
+        values = dict(zip(step.layout.items, positions, strict=True))
+        one.send([{"step": step.name, "index": 0, "answer": {"rt_ms": 9000, "values": values}}])
+
+    lab.add_study(steps=[MOOD])
+    answer(1, 5, 1)
+    submit(researcher, "steps/0", name="calm", wording="I sleep well.\nI worry", reversed="2")
+    answer(2, 5, 1)
+    submit(researcher, "steps/0", wording="Trains\nPlanes\nBoats", **{"meant.calm": "new"})
+    answer(3, 1, 5, 1)
+    lab.work()
+    totals = [
+        {name: value for name, value in row.items() if name.endswith("_total") and value}
+        for row in researcher.table("participants")
+    ]
+    assert totals == [{"calm_v2_total": "10"}, {"calm_v2_total": "10"}, {"calm_total": "3"}]

@@ -7,7 +7,8 @@ from fisherbeads.studies.definition import Study
 from fisherbeads.studies.identity import WORKED_OUT
 
 Values = dict[str, Any]
-_ORDER = "order of the steps"
+_ORDER = "Order of the steps"
+_ABSENT = object()
 
 
 def merged(base: Study, mine: Study, theirs: Study) -> tuple[Values, list[str]]:
@@ -15,7 +16,7 @@ def merged(base: Study, mine: Study, theirs: Study) -> tuple[Values, list[str]]:
     clashes: list[tuple[str, ...]] = []
     forms = [_by_key(study) for study in (base, mine, theirs)]
     values: Values = _merge(forms[0], forms[1], forms[2], (), clashes)
-    steps = {key: step for key, step in values["steps"].items() if step}
+    steps = values["steps"]
     order = [key for key in dict.fromkeys([*values.pop(_ORDER), *steps]) if key in steps]
     named = [_in_words(path, theirs, mine) for path in clashes]
     return values | {"steps": [steps[key] for key in order]}, named
@@ -26,7 +27,7 @@ def changes(before: Study, after: Study) -> list[str]:
     found = []
     for path in _differences(old, new, ()):
         whole_step = len(path) == 2 and path[0] == "steps"
-        verb = ("added " if path[1] in new["steps"] else "removed ") if whole_step else ""
+        verb = ("Added " if path[1] in new["steps"] else "Removed ") if whole_step else ""
         found.append(verb + _in_words(path[: 3 if path[0] == "steps" else 2], after, before))
     if old["steps"].keys() != new["steps"].keys():
         found.remove(_ORDER)
@@ -53,11 +54,11 @@ def _merge(
     if theirs == base:
         return mine
     if all(isinstance(value, dict) for value in (base, mine, theirs)):
-        parts = {
-            key: _merge(base.get(key), mine.get(key), theirs.get(key), (*path, key), clashes)
-            for key in mine | theirs
-        }
-        return {key: part for key, part in parts.items() if part is not None or key in mine}
+        parts = {}
+        for key in mine | theirs:
+            old, own, other = (side.get(key, _ABSENT) for side in (base, mine, theirs))
+            parts[key] = _merge(old, own, other, (*path, key), clashes)
+        return {key: part for key, part in parts.items() if part is not _ABSENT}
     clashes.append(path)
     return mine
 

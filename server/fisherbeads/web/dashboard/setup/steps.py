@@ -61,6 +61,7 @@ class _StepEditor(Editor):
 @router.api_route("/new", methods=["GET", "POST"])
 def add_step(visit: Member, preset: str = "questionnaire") -> Response:
     step = new_step(preset, [step.name for step in base_of(visit).steps])
+    step = step.model_copy(update={"only_for": visit.texts("only_for")})
     return _StepEditor(visit, step).respond(step=step)
 
 
