@@ -62,7 +62,7 @@ def test_the_sample_consent_opens_only_on_this_computer():
 
 def test_a_hash_within_a_text_is_kept_and_a_comment_is_not():
     content = study_file.load(
-        "title: Study #2 # ours\r\ncontact: Approval #17 of 2026\r\n"
+        "title: Study #2 # ours\r\ncontact: Approval #17 of 2026\r"
         "recruiting:\n  cap: 20 #people\n"
         "steps:\n  - task: questionnaire #first\n    wording:\n      - I am #1"
     )

@@ -22,7 +22,8 @@ _PROSE = {
     *("title", "contact", "consent", "debrief", "texts", "heading", "introduction"),
     *("wording", "rating_wording", "text", "options"),
 }
-_HASHED_TAIL = re.compile(r"[ \t]+#[^\s#].*?(?=\s+#\s|\s*$)", re.MULTILINE)
+_HASHED_TAIL = re.compile(r"[ \t]+#[^\s#][^\r\n\0]*")
+_COMMENT = re.compile(r"\s#(?=\s|$)")
 _IMPORTED = """\
 # These trials were imported. Timings, wording and all else that is left out here are not known.
 # Trials and scale are the nearest that Fisherbeads can show to those of the person with the most.
@@ -153,7 +154,7 @@ def _hashed_tail(node: yaml.Node) -> str:
     end = node.end_mark
     unquoted = isinstance(node, yaml.ScalarNode) and node.style is None
     tail = _HASHED_TAIL.match(end.buffer or "", end.pointer or 0) if unquoted else None
-    return tail[0].removesuffix("\0") if tail else ""
+    return _COMMENT.split(tail[0])[0].rstrip() if tail else ""
 
 
 def _line_of(node: yaml.Node, path: Path) -> int:

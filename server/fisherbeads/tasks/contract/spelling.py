@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from unicodedata import normalize
 
 _MAX_CORRECTIONS = 3
 _WORD = re.compile(r"\w+")
@@ -14,7 +15,7 @@ _FILLERS = {"", "a", "an", "the", "to", "of", "that"}
 
 def is_correction(old: str, new: str) -> bool:
     """Whether two texts differ only in capitals, punctuation and a few typing errors."""
-    old, new = old.casefold(), new.casefold()
+    old, new = (normalize("NFKC", text).casefold() for text in (old, new))
     if _TELLING.findall(old) != _TELLING.findall(new):
         return False
     before, after = _WORD.findall(old), _WORD.findall(new)
