@@ -35,9 +35,7 @@ def test_a_new_or_changed_model_is_fitted_and_its_fits_outlive_it(lab, person, r
     assert start_worker(lab) == 0
     with registry.using(own_model(version="0.1")):
         assert [start_worker(lab), start_worker(lab)] == [1, 0]
-    with registry.using(
-        own_model(version="0.2", priors={"w_bead": Normal(mean=1, variance=0.0001)})
-    ):
+    with registry.using(own_model(version="0.2", priors={"w_bead": Normal("log", 1, 0.0001)})):
         assert start_worker(lab) == 1
 
     lab.edit_study(steps=[SHORT_BEADS | {"flags": {"fast_ms": 100}}])
