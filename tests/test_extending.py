@@ -1,74 +1,65 @@
-"""A new task is its folder, its screens and an entry in one list. A new model is a record."""
+"""The manual's models run as written, and an installed package adds a task and models."""
 
-import shutil
+import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
-from tests.support.lab import read_csv
+import pandas as pd
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from fisherbeads.cli import main
+from fisherbeads.db.tables import FitRow
+from tests.support.lab import SHORT_BEADS
 from tests.support.processes import Server, run, wait_for
 
-ROOT = Path(__file__).parents[1]
-STEP = """
-from typing import ClassVar, Literal
-from pydantic import Field
-from fisherbeads.tasks.contract.step import Answer
-from fisherbeads.tasks.contract.step import Name
-from fisherbeads.tasks.contract.step import Step
-
-class CoinAnswer(Answer):
-    heads: bool = Field(description="1 for a guess of heads")
-
-class CoinStep(Step):
-    title = "Coin guessing"
-    answer_type = CoinAnswer
-    columns: ClassVar = {"trial": "Position"}
-    task: Literal["coin"] = "coin"
-    name: Name = "coin"
-    tosses: int = Field(4, title="Tosses")
-
-    def length(self): return self.tosses
-    def plan(self, random): return [{"trial": n + 1} for n in range(self.tosses)]
-    def minutes(self): return 1
-    def describe(self): return f"People guessed {self.tosses} tosses."
-    def measures(self): return {"heads": "Guesses of heads"}
-"""
-SCORING = """
-from fisherbeads.tasks.contract.assessment import Assessment
-
-def assess(step, rows): return Assessment(measures={"heads": sum(row["heads"] for row in rows)})
-def respond(step, plan, seed, group):
-    return {n: {"rt_ms": 500, "heads": n > 0} for n in range(len(plan))}
-"""
-MODEL = '\nMODELS += (Model("PRIOR", "Weighted prior", CITATION, (W_P,), searches=2),)\n'
-STUDY = "title: T\nconsent: C\nrecruiting: {recruiter: open}\nsteps: [{task: coin}, {task: fisher}]"
+PAGE = (Path(__file__).parents[1] / "docs/models.md").read_text(encoding="utf-8")
 
 
-def test_a_new_task_and_model_reach_the_downloads_and_the_report(settings, tmp_path, monkeypatch):
-    copy = tmp_path / "copy"
-    for folder in ("server", "static", "templates", "migrations"):
-        shutil.copytree(ROOT / folder, copy / folder)
-    tasks = copy / "server/fisherbeads/tasks"
-    (tasks / "coin").mkdir()
-    for name, text in {"__init__": "", "step": STEP, "scoring": SCORING}.items():
-        (tasks / f"coin/{name}.py").write_text(text)
-    listed = (tasks / "registry.py").read_text().replace("FisherStep,", "FisherStep, CoinStep,")
-    (tasks / "registry.py").write_text(
-        f"from fisherbeads.tasks.coin.step import CoinStep\n{listed}"
-    )
-    with (tasks / "fisher/models.py").open("a") as models:
-        models.write(MODEL)
-    monkeypatch.setenv("PYTHONPATH", str(copy / "server"))
-    (tmp_path / "study.yaml").write_text(STUDY)
+@pytest.fixture
+def manuals_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, code in re.findall(r"`(\w+\.py)`:\n\n```python\n(.*?)```", PAGE, re.DOTALL):
+        Path(name).write_text(code)
 
-    def exported(name):
-        run(settings, "export", "new", "--out", tmp_path, "--all")
-        return read_csv((tmp_path / f"{name}.csv").read_text())
 
-    run(settings, "study", "add", "new", "--file", tmp_path / "study.yaml", "--open")
-    with Server(settings) as server:
-        run(settings, "bots", f"{server.url}/s/new", "--people", 3)
-        wait_for(lambda: [row["model"] for row in exported("fits")].count("PRIOR") == 3, 300)
-    assert [row["coin_heads"] for row in exported("participants")] == ["3"] * 3
-    assert len(exported("coin_trials")) == 12
-    run(settings, "report", "new", "--out", tmp_path, "--all")
-    report = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "People guessed 4 tosses." in report and "PRIOR" in report
+def test_the_manuals_models_are_checked_fitted_and_compared(manuals_files):
+    lines = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
+    for line in [*lines, "fisherbeads check variants.py"]:
+        done = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+    fits = pd.read_csv("example/fits.csv")
+    assert fits.groupby("model")["log_evidence"].sum().idxmax() == "Surprised"
+    assert set(pd.read_csv("example/predictions.csv")["model"]) == {"Surprised"}
+    models = set(pd.read_csv("variants/fits.csv")["model"])
+    assert {"HGF6_noisier", "Lapsing"} <= models
+    assert "Surprised" not in models
+
+
+def test_a_files_model_reaches_the_worker_while_the_web_process_stays_light(
+    manuals_files, lab, settings, person
+):
+    lab.add_study(steps=[SHORT_BEADS])
+    person().complete()
+    with Server(settings, "--models", "my_models.py") as server:
+        wait_for(lambda: lab.all(FitRow, FitRow.model == "Surprised", FitRow.status == "ok"), 300)
+        if sys.platform == "linux":
+            loaded = [part.path for part in psutil.Process(server.process.pid).memory_maps()]
+            assert not [path for path in loaded if re.search("numpy|scipy|llvmlite", path)]
+
+
+def test_a_package_that_cannot_load_is_named(tmp_path, monkeypatch, settings):
+    (about := tmp_path / "broken-1.0.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: broken\nVersion: 1.0\n")
+    (about / "entry_points.txt").write_text("[fisherbeads.models]\nmine = no_such_module\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    done = run(settings, "simulate", "beads", "--out", tmp_path / "out", check=False)
+    assert done.stderr.startswith("Error: The package broken cannot be loaded")
+
+
+def test_the_records_of_a_model_load_no_numerical_library(manuals_files):
+    code = "import sys, my_models, variants; print({'numba', 'numpy'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fisherbeads.api.compare import compare
     from fisherbeads.api.fitting import fit
+    from fisherbeads.api.model_checks import check_model
     from fisherbeads.api.power import power
+    from fisherbeads.api.prediction import predict
     from fisherbeads.api.recovery import recover
     from fisherbeads.api.simulation import simulate
     from fisherbeads.modeling.parameters import Normal, Parameter
@@ -19,9 +21,11 @@ __all__ = [
     "Normal",
     "Parameter",
     "Response",
+    "check_model",
     "compare",
     "fit",
     "power",
+    "predict",
     "recover",
     "simulate",
 ]
@@ -32,9 +36,11 @@ _MODULES = {
     "Normal": "modeling.parameters",
     "Parameter": "modeling.parameters",
     "Response": "modeling.records",
+    "check_model": "api.model_checks",
     "compare": "api.compare",
     "fit": "api.fitting",
     "power": "api.power",
+    "predict": "api.prediction",
     "recover": "api.recovery",
     "simulate": "api.simulation",
 }

@@ -9,7 +9,8 @@ from tests.browser.expectations import assert_stored
 from tests.browser.hosted import CODES
 from tests.support.processes import wait_for
 
-MODELS = {"SB", "WB", "CII", "CINI", *(f"HGF{number}" for number in range(1, 7))}
+RIVALS = ("LOGIT", "IDEAL", "WEIGHTED", "HAZARD")
+MODELS = {*RIVALS, "SB", "WB", "CII", "CINI", *(f"HGF{number}" for number in range(1, 7))}
 
 
 def test_the_researcher_downloads_what_was_shown_and_clicked(host, visit, site_researcher):

@@ -12,6 +12,7 @@ from fisherbeads.document.records import Axis, Column, Item, Panel, Plot, Sectio
 from fisherbeads.errors import InputError
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
 from fisherbeads.modeling.records import Model, Parameter
+from fisherbeads.tasks import registry
 from fisherbeads.tasks.contract.assessment import Assessment
 from fisherbeads.tasks.contract.flags import correlation
 from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
@@ -36,11 +37,21 @@ class Recovery:
 
 
 def recover(
-    task: str | Step, people: int = 200, seed: int = 1, progress: Progress | None = None
+    task: str | Step,
+    people: int = 200,
+    seed: int = 1,
+    progress: Progress | None = None,
+    *,
+    models: registry.ModelSources = (),
 ) -> Recovery:
-    """With this many people for each model, from the task's default population."""
+    """With this many people for each model, from the default population. `models` adds more."""
     if not FEWEST_TO_RECOVER <= people <= MOST_TO_RECOVER:
         raise InputError(f"Recovery takes {FEWEST_TO_RECOVER} to {MOST_TO_RECOVER:,} people.")
+    with registry.using(models):
+        return _recover(task, people, seed, progress)
+
+
+def _recover(task: str | Step, people: int, seed: int, progress: Progress | None) -> Recovery:
     step, scorer = modelled(task)
     estimates, winners, count = [], [], len(scorer.models)
     for at, model in enumerate(scorer.models):
@@ -73,7 +84,7 @@ def _round_trip(
         | {"true": parameter.for_tests(truth[parameter.name])}
         | {"estimate": parameter.for_tests(fits[model].parameters[parameter.name])}
         for parameter in model.parameters
-        if fits[model].parameters
+        if fits[model].objective is not None
     ]
     return rows, Assessment(list(fits.values())).best_model
 

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select
 
 from fisherbeads.catalog.counts import counted_kinds
 from fisherbeads.catalog.studies import free_slug, lock_study
-from fisherbeads.catalog.versions import current, history, versions_met
+from fisherbeads.catalog.versions import current, history, stored_form, versions_met
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import MemberRow, SessionRow, StudyRow, VersionRow
@@ -86,7 +86,7 @@ def _keep_conditions_in_use(db: Db, study: StudyRow, content: Study) -> None:
 
 
 def _store(db: Db, study: StudyRow, content: Study) -> None:
-    stored = content.model_dump(mode="json")
+    stored = stored_form(content)
     db.add(VersionRow(study_id=study.id, version=study.version, definition=stored))
 
 

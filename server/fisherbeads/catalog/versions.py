@@ -13,6 +13,7 @@ from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow, VersionRow
 from fisherbeads.studies.definition import AnyStep, Study, check_name, parts_of
 from fisherbeads.studies.identity import forms_by_key
+from fisherbeads.tasks import uninstalled
 from fisherbeads.tasks.contract.step import Step
 
 # Versions share the steps that did not change, so each one more takes little memory.
@@ -33,6 +34,11 @@ def definition(db: Db, study_id: int, version: int) -> Study:
     return found
 
 
+def stored_form(content: Study) -> dict[str, Any]:
+    steps = [uninstalled.stored_form(step) for step in content.steps]
+    return content.model_dump(mode="json") | {"steps": steps}
+
+
 def _parsed(stored: dict[str, Any]) -> Study:
     steps = [_parsed_step(json.dumps(step)) for step in stored["steps"]]
     return Study.model_validate(stored | {"steps": steps})
@@ -40,7 +46,7 @@ def _parsed(stored: dict[str, Any]) -> Study:
 
 @lru_cache(maxsize=_CACHED_STEPS)
 def _parsed_step(stored: str) -> Step:
-    return _STEP.validate_python(json.loads(stored))
+    return _STEP.validate_python(uninstalled.settings_or_stand_in(json.loads(stored)))
 
 
 def current(db: Db, study: StudyRow) -> Study:

@@ -17,6 +17,8 @@ COMMANDS = {
     "export": "Write a study's data to a folder.",
     "report": "Write a study's group results as one HTML file.",
     "fit": "Fit the models to a file of trials.",
+    "predict": "Write a model's beliefs on each trial.",
+    "check": "Check the models in a Python file.",
     "compare": "Compare models across people from their log evidences.",
     "simulate": "Write the trials of a simulated cohort.",
     "recover": "Check parameter and model recovery.",

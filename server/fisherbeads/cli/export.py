@@ -5,6 +5,7 @@ import click
 
 from fisherbeads import catalog
 from fisherbeads.cli.database import opened
+from fisherbeads.cli.model_files import models_option
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.db import audit
 from fisherbeads.export.csv_files import write_csv_for_excel
@@ -31,6 +32,7 @@ from fisherbeads.results.current import current_results
 @click.option("--included-only", is_flag=True, help="Leave out excluded and unfinished sessions.")
 @click.option("--wave", type=click.IntRange(1, 9_999), help="Only this wave.")
 @click.option("--ids", is_flag=True, help="Write only ids.csv, which links pseudonyms to ids.")
+@models_option
 def command(
     slug: str,
     out: Path,

@@ -71,6 +71,30 @@ def fit_options(command: Command) -> Command:
     return command
 
 
+def parameter_options(command: Command) -> Command:
+    table = click.option(
+        "--parameters", type=FILE, help="Each person's parameters, such as fits.csv or pooled.csv."
+    )
+    values = click.option(
+        "--set",
+        "values",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="A parameter's value for everyone. Can be repeated.",
+    )
+    return table(values(command))
+
+
+def given_parameters(table: Path | None, values: tuple[str, ...]) -> Path | dict[str, Any] | None:
+    """What `parameter_options` gave."""
+    if table and values:
+        raise InputError("Give --parameters or --set, not both.")
+    pairs = [[part.strip() for part in value.split("=")] for value in values]
+    if any(len(pair) != 2 for pair in pairs) or len(dict(pairs)) < len(pairs):
+        raise InputError("Give each parameter once, as in --set kappa1=2.")
+    return table or dict(pairs) or None
+
+
 def chosen_step(task: str, study: Path | None, preset: str | None = None) -> Step:
     """The task's step in the study file or the preset, or else with its default settings."""
     if not study and not preset:

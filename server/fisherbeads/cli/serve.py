@@ -11,6 +11,7 @@ import uvicorn
 from fisherbeads import catalog
 from fisherbeads.accounts import users
 from fisherbeads.cli.database import DEFAULT_HOST, DEFAULT_PORT, opened, server_url
+from fisherbeads.cli.model_files import models_option
 from fisherbeads.cli.service import in_service
 from fisherbeads.db.engine import Database
 from fisherbeads.errors import InputError
@@ -31,6 +32,7 @@ _KEEP_ALIVE_S = 130
 @click.option("--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--demo", "with_demo", is_flag=True, help="Add a study with a simulated cohort.")
 @click.option("--no-worker", is_flag=True, help="Leave the jobs to `fisherbeads worker`.")
+@models_option
 def command(host: str, port: int, with_demo: bool, no_worker: bool) -> None:
     """Migrate the database, then run the web server and a worker."""
     configure_logging()

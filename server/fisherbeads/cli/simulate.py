@@ -14,11 +14,12 @@ from fisherbeads.files.output_folder import output_folder
 @click.command()
 @modelling.task_argument
 @modelling.out_option
-@click.option("--people", default=100, show_default=True, help="The size of the cohort.")
+@click.option("--people", type=int, help="The size of the cohort.  [default: 100]")
 @click.option("--model", help="The model that answers, if not the task's default.")
 @click.option(
     "--group", default="controls", show_default=True, help="The population: controls or patients."
 )
+@modelling.parameter_options
 @models_option
 @modelling.seed_option
 @modelling.study_option
@@ -26,17 +27,22 @@ from fisherbeads.files.output_folder import output_folder
 def command(
     task: str,
     out: Path,
-    people: int,
+    people: int | None,
     model: str | None,
     group: str,
+    parameters: Path | None,
+    values: tuple[str, ...],
     seed: int,
     study: Path | None,
     preset: str | None,
 ) -> None:
     """Write a simulated cohort: TASK_trials.csv, which `fit` takes, and TASK_parameters.csv."""
     step = modelling.chosen_step(task, study, preset)
-    with output_folder(out, f"simulate-{task}", [study]) as draft, progress_bar() as progress:
-        cohort = fisherbeads.simulate(step, people, seed, progress, model=model, group=group)
+    given, inputs = modelling.given_parameters(parameters, values), [study, parameters]
+    with output_folder(out, f"simulate-{task}", inputs) as draft, progress_bar() as progress:
+        cohort = fisherbeads.simulate(
+            step, people, seed, progress, model=model, group=group, parameters=given
+        )
         tables = {f"{task}_trials": cohort.trials, f"{task}_parameters": cohort.parameters}
         modelling.write_tables(draft, tables)
     click.echo(f"Wrote {task}_trials.csv and {task}_parameters.csv to {out}.")

@@ -7,7 +7,7 @@ parameters and the belief's outputs. `kernels` compiles them when they are first
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -160,6 +160,8 @@ class Model:
 
     def variant(self, name: str, **changes: Any) -> "Model":
         """A new model like this one. `changes` are fields, such as `priors` or `response`."""
+        if unknown := sorted(changes.keys() - {known.name for known in fields(self)}):
+            raise InputError(f"A model has no field {unknown[0]}.")
         own: dict[str, Any] = {"title": f"Variant of {self.name}", "citation": ""}
         for key in ("fixed", "priors"):
             own[key] = {**getattr(self, key), **changes.pop(key, {})}

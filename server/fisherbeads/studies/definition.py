@@ -6,7 +6,7 @@ from operator import or_
 from random import Random
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, WrapSerializer, WrapValidator, field_validator
 
 from fisherbeads.studies.recruiting import Recruiting
 from fisherbeads.studies.wording import TEXTS
@@ -18,7 +18,12 @@ from fisherbeads.tasks.registry import TASKS
 if TYPE_CHECKING:
     AnyStep = Step
 else:
-    AnyStep = Annotated[reduce(or_, TASKS.values()), Field(discriminator="task")]
+    AnyStep = Annotated[
+        Annotated[reduce(or_, TASKS.values()), Field(discriminator="task")],
+        # Only a stored study can hold a stand-in for a task that is no longer installed.
+        WrapValidator(lambda step, check: step if getattr(step, "absent", False) else check(step)),
+        WrapSerializer(lambda step, dump: step.model_dump() if step.absent else dump(step)),
+    ]
 
 # Trials by part, in the order in which a session meets the parts.
 Plan = dict[str, list[Row]]

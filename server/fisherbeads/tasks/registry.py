@@ -77,15 +77,20 @@ def _from_files(paths: str) -> tuple[Model, ...]:
     return _resolved(filter(None, paths.split(os.pathsep)))
 
 
+def new_models(file: Path) -> list[Model]:
+    """Those of a file that it did not import from an installed package."""
+    models = [model for model in read_models(file) if model not in _installed_models()]
+    if not models:
+        raise InputError(f"{file} has no new model. Add one, as in MINE = Model(...).")
+    return models
+
+
 def _resolved(sources: ModelSources) -> tuple[Model, ...]:
     models: list[Model] = []
     for source in [sources] if isinstance(sources, Model | Path | str) else sources:
         if not isinstance(source, Model | Path | str):
             raise InputError(f"Give each model as a Model or a file's path, not {source!r}.")
-        found = [source] if isinstance(source, Model) else read_models(Path(source))
-        if not isinstance(source, Model) and set(found) <= set(_installed_models()):
-            raise InputError(f"{source} has no new model. Add one, as in MINE = Model(...).")
-        models += found
+        models += [source] if isinstance(source, Model) else new_models(Path(source))
     return tuple(models)
 
 
@@ -130,3 +135,10 @@ def using(sources: ModelSources) -> Iterator[None]:
         yield
     finally:
         _added.reset(token)
+
+
+@contextmanager
+def choosing(model: Model | str | None) -> Iterator[str | None]:
+    """Gives the name of a model that was given by name or as an object, which is then added."""
+    with using([model] if isinstance(model, Model) else []):
+        yield model.name if isinstance(model, Model) else model

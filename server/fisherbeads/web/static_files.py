@@ -9,10 +9,17 @@ from posixpath import dirname, splitext
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from fisherbeads.assets import STATIC
+from fisherbeads.tasks.registry import TASKS
 from fisherbeads.web.joined_modules import joined, modules_from, stand_in
 
 # Not `mimetypes`: on Windows it can call JavaScript plain text, which browsers refuse as a module.
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+}
 _ENTRY = "participant/main.js"
 _JOINED_SCRIPTS, _JOINED_STYLES = "participant/joined.js", "participant/joined.css"
 # All that a participant's page fetches.
@@ -40,9 +47,11 @@ def _joined_files() -> dict[str, str]:
 
 @cache
 def _files() -> dict[str, tuple[str, bytes, bytes]]:
+    folders = {"": STATIC} | {f"tasks/{name}/": task.screens() for name, task in TASKS.items()}
     found = {
-        path.relative_to(STATIC).as_posix(): path.read_bytes()
-        for path in sorted(STATIC.rglob("*"))
+        prefix + path.relative_to(folder).as_posix(): path.read_bytes()
+        for prefix, folder in folders.items()
+        for path in sorted(folder.rglob("*"))
         if path.suffix in _TYPES
     }
     found |= {name: text.encode() for name, text in _joined_files().items()}

@@ -85,7 +85,7 @@ class BeadsTask(ModelledTask):
 
     def shown(self, step: BeadsStep, plan: Sequence[Row]) -> Trials:
         steps = {"steps": SCALE_POINTS[step.scale]}
-        return from_rows([steps | row for row in plan], self.columns)
+        return from_rows([steps | row for row in step.plan_for_browser(list(plan))], self.columns)
 
     def possible_answers(self) -> tuple[Floats, Floats]:
         return expit((LOGIT_EDGES[1:] + LOGIT_EDGES[:-1]) / 2), np.diff(expit(LOGIT_EDGES))

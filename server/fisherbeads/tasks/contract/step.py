@@ -5,10 +5,12 @@ check trials. That part is light, because the web server imports it. The numeric
 folder's `scoring` module, which only workers and commands import.
 """
 
+import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -75,6 +77,8 @@ class Step(Settings):
     repeatable: ClassVar[bool] = False
     # Columns that a participant can type anything into, and that shared datasets leave out.
     free_text: ClassVar[frozenset[str]] = frozenset()
+    # True for the stand-in of a task whose package is gone. Its stored results must be kept.
+    absent: ClassVar[bool] = False
 
     task: str
     name: Name = Field(title="Short name", description="Names this step in the data files.")
@@ -244,6 +248,11 @@ class Step(Settings):
     def default_model(cls) -> str | None:
         """The model whose parameters group tests take."""
         return getattr(cls.module("models"), "DEFAULT_MODEL", None)
+
+    @classmethod
+    def screens(cls) -> Path:
+        """An outside task's folder of scripts and styles, which is served as tasks/<task>/."""
+        return Path(inspect.getfile(cls)).parent / "static"
 
     @classmethod
     def module(cls, name: str) -> Any:

@@ -50,6 +50,10 @@ class DrawsTask(ModelledTask):
             "bead": trials["bead"],
         }
 
+    def shown(self, step: DrawsStep, plan: Sequence[Row]) -> Trials:
+        # This fills in the settings that the plans of release 1.0.0 lack.
+        return super().shown(step, step.plan_for_browser(list(plan)))
+
     def possible_answers(self) -> tuple[Floats, Floats]:
         return np.arange(float(len(CHOICES))), np.ones(len(CHOICES))
 

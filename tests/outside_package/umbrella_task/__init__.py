@@ -1,0 +1,1 @@
+"""People see a forecast of rain, and choose whether to take an umbrella."""
