@@ -163,6 +163,7 @@ class Model:
         if unknown := sorted(changes.keys() - {known.name for known in fields(self)}):
             raise InputError(f"A model has no field {unknown[0]}.")
         own: dict[str, Any] = {"title": f"Variant of {self.name}", "citation": ""}
+        own["published"] = False
         for key in ("fixed", "priors"):
             own[key] = {**getattr(self, key), **changes.pop(key, {})}
         # A prior frees a parameter that was fixed.
@@ -171,7 +172,7 @@ class Model:
             for key, value in own["fixed"].items()
             if key not in own["priors"] or key not in self.fixed
         }
-        return replace(self, name=name, **(own | {"published": False} | changes))
+        return replace(self, name=name, **(own | changes))
 
     @cached_property
     def all_parameters(self) -> tuple[Parameter, ...]:

@@ -37,7 +37,7 @@ def assess_session(database: Database, job: JobRow) -> None:
     with database.read() as db:
         session = db.get_one(SessionRow, job.request["session"])
         course, rules = course_of(db, session), rules_of(db, session.study_id)
-    finished = [] if session.withheld else course.finished_parts()
+    finished = [] if session.withheld else _assessable(course)
     findings = [_assess(session, part, rules.judged(part.step)) for part in finished]
     with database.write() as db:
         locked = lifecycle.lock_session(db, session.id)
@@ -61,13 +61,18 @@ def fail(database: Database, job: JobRow, reason: str, final: bool = False) -> N
             try:
                 with db.begin_nested():
                     course, rules = course_of(db, session), rules_of(db, session.study_id)
-                    steps = [rules.judged(part.step) for part in course.finished_parts()]
+                    steps = [rules.judged(part.step) for part in _assessable(course)]
                     _store(db, session, course, rules, [_failure(step, reason) for step in steps])
             except UNAVAILABLE:
                 raise
             except Exception:
                 # What broke the job can break this too. The job itself still states the reason.
                 log.exception("The failure of a session's job could not be stored with it")
+
+
+def _assessable(course: Course) -> list[Part]:
+    """A task whose package is gone keeps the results that it has."""
+    return [part for part in course.finished_parts() if not part.step.absent]
 
 
 def _assess(session: SessionRow, part: Part, step: Step) -> Finding:

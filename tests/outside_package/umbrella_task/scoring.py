@@ -4,7 +4,6 @@ import numpy as np
 
 from fisherbeads.tasks.contract.flags import timing_flags
 from fisherbeads.tasks.contract.modelled import ModelledTask
-from fisherbeads.tasks.contract.pace import paced
 from umbrella_task.models import INTERFACE
 from umbrella_task.step import UmbrellaStep
 
@@ -30,4 +29,5 @@ assess = MODELLED.assess
 
 def respond(step, plan, seed, group):
     answers = MODELLED.typical_answers(step, plan, seed, group)
-    return paced([{"decision": "take" if code else "leave"} for code in answers], seed)
+    decisions = ["take" if code else "leave" for code in answers]
+    return {index: {"decision": one, "rt_ms": 900} for index, one in enumerate(decisions)}

@@ -51,8 +51,8 @@ def sequence_starts(trials: Trials, columns: Iterable[Column]) -> NDArray[np.int
 def running_total(values: Values, sequence: Values) -> Values:
     """The sum of each sequence's values so far, this trial's included."""
     totals, firsts = values.cumsum(), _firsts(sequence)
-    earlier: Values = (totals - values)[firsts][firsts.cumsum() - 1]
-    return totals - earlier
+    running: Values = totals - (totals - values)[firsts][firsts.cumsum() - 1]
+    return running
 
 
 def _firsts(sequence: Values) -> NDArray[np.bool_]:

@@ -145,7 +145,7 @@ def _earlier_decisions(trials: Trials) -> Floats:
 def _begun_late(trials: Trials) -> NDArray[np.bool_]:
     """First rows whose `trial` starts from neither 0 nor 1, nor follows on from the row before."""
     trial = optional(trials, "trial")
-    return np.all([_seen(trials) == 1, trial > 1, np.diff(trial, prepend=0) != 1], axis=0)
+    return np.asarray((_seen(trials) == 1) & (trial > 1) & (np.diff(trial, prepend=0) != 1))
 
 
 MODELLED = DrawsTask()
