@@ -115,7 +115,7 @@ def _claim(db: Db, review: Review, entries: list[Entry], only_ready: bool) -> li
 
 
 def _record(db: Db, review: Review, entry: Entry, by_hand: bool) -> None:
-    in_link = entry.session and entry.session.submission
+    in_link = entry.session.submission if entry.session else None
     row = ApprovalRow(
         study_id=review.study_id,
         person_lookup=entry.payee.lookup,

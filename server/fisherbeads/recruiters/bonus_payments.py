@@ -82,7 +82,7 @@ def quote(
         known = [b for b in bonuses.payable(db, review, ticked) if b.payee.lookup in records]
         bonuses.record(db, review, (b for b in known if b.amount in records[b.payee.lookup]), FOUND)
     for bonus in known:
-        study_id = bonus.submission and bonus.submission.recruiter_study_id
+        study_id = bonus.submission.recruiter_study_id if bonus.submission else None
         if study_id and bonus.amount not in records[bonus.payee.lookup]:
             by_study[study_id].append(bonus)
     if not by_study:

@@ -21,18 +21,18 @@ from fisherbeads.db.tables.payments import (
 )
 from fisherbeads.db.tables.submissions import APPROVED
 from fisherbeads.people.erasure import forget_unneeded_of
-from fisherbeads.recruiters.payees import Payee, Review, payees
+from fisherbeads.recruiters.payees import Attempt, Listed, Payee, Review, payees
 from fisherbeads.recruiters.prolific_api import bonus_lines
-from fisherbeads.recruiters.reconcile import Entry, reconcile
+from fisherbeads.recruiters.reconcile import Entry, entries_of
 
 GROUPS = ("ready", "held", "unknown", "closed")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Bonus:
     payee: Payee
-    session: Any
-    submission: Any | None  # the one that it is paid on
+    session: Attempt
+    submission: Listed | None  # the one that it is paid on
     obstacle: str | None  # why Prolific cannot pay it
     doubt: str | None  # why a researcher should decide first
 
@@ -44,7 +44,7 @@ class Bonus:
     def amount(self) -> int:
         """Once it is closed, the amount is what was paid, whatever a later attempt earned."""
         row = self.payee.bonus
-        return int(row.amount if row and row.state in CLOSED else self.session.bonus)
+        return row.amount if row and row.state in CLOSED else self.session.bonus
 
     @property
     def group(self) -> str:
@@ -59,33 +59,37 @@ class ListToPaste(NamedTuple):
     lines: str
 
 
-def bonuses_of(
-    db: Db, study: StudyRow, wave: int, entries: list[Entry] | None = None
-) -> list[Bonus]:
-    """One for each person who earned any: that of their first attempt with a bonus."""
-    earning = SessionRow.study_id == study.id, SessionRow.wave == wave, SessionRow.bonus > 0
-    if not db.scalar(select(SessionRow.id).where(*earning).limit(1)):
-        return []
-    entries = reconcile(db, study, wave) if entries is None else entries
-    listed = [entry for entry in entries if entry.submission]
+def bonuses_of(db: Db, study: StudyRow, wave: int) -> list[Bonus]:
+    return entries_and_bonuses(db, study, wave)[1]
+
+
+def entries_and_bonuses(db: Db, study: StudyRow, wave: int) -> tuple[list[Entry], list[Bonus]]:
+    """A person has one bonus at most: that of their first attempt that earned any."""
+    people = payees(db, study.id, wave)
+    entries = entries_of(db, study, wave, people)
+    earned = {p.lookup: s for p in people for s in reversed(p.sessions) if s.bonus > 0}
+    if not earned:
+        return entries, []
     # For each person, the submission that is furthest on its way to being paid.
-    best = {entry.payee.lookup: entry for entry in sorted(listed, key=_towards_pay)}
-    currency = catalog.current(db, study).currency
+    listed = sorted((entry for entry in entries if entry.submission), key=_towards_pay)
+    best = {entry.payee.lookup: entry for entry in listed}
+    versions = {study.version, *(session.version for session in earned.values())}
+    currencies = {n: catalog.definition(db, study.id, n).currency for n in versions}
     found = []
-    for payee in payees(db, study.id, wave):
-        if session := next((session for session in payee.sessions if session.bonus > 0), None):
-            entry = best.get(payee.lookup)
-            promised_in = catalog.definition(db, study.id, session.version).currency
-            obstacle = None
+    for payee in people:
+        if session := earned.get(payee.lookup):
+            entry, obstacle = best.get(payee.lookup), None
             if session.source != "prolific":
                 obstacle = "Did not come from Prolific. Pay them yourself."
-            elif promised_in != currency:
+            elif (promised_in := currencies[session.version]) != currencies[study.version]:
                 obstacle = f"This amount was promised in {promised_in}. Pay it yourself."
             elif payee.participant_id is None:
                 obstacle = "Their id was erased."
             doubt = _doubt(entry) if listed else None
-            found.append(Bonus(payee, session, entry and entry.submission, obstacle, doubt))
-    return found
+            found.append(
+                Bonus(payee, session, entry.submission if entry else None, obstacle, doubt)
+            )
+    return entries, found
 
 
 def _towards_pay(entry: Entry) -> tuple[bool, bool, bool]:
@@ -108,7 +112,10 @@ def _doubt(entry: Entry | None) -> str | None:
 
 
 def by_group(bonuses: list[Bonus]) -> dict[str, list[Bonus]]:
-    return {group: [bonus for bonus in bonuses if bonus.group == group] for group in GROUPS}
+    groups: dict[str, list[Bonus]] = {group: [] for group in GROUPS}
+    for bonus in bonuses:
+        groups[bonus.group].append(bonus)
+    return groups
 
 
 def current(db: Db, review: Review) -> list[Bonus]:
@@ -155,7 +162,7 @@ def lists_to_paste(bonuses: list[Bonus], who: str) -> list[ListToPaste]:
     for bonus in bonuses:
         row, participant = bonus.payee.bonus, bonus.payee.participant_id
         if row and row.state == COPIED and row.who == who and participant:
-            study = bonus.submission and bonus.submission.recruiter_study_id
+            study = bonus.submission.recruiter_study_id if bonus.submission else None
             key = row.at, study or bonus.session.recruiter_study_id or ""
             lists.setdefault(key, {})[participant] = bonus.amount
     return [ListToPaste(*key, bonus_lines(lists[key])) for key in sorted(lists, reverse=True)]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import func, select
 
 from fisherbeads import catalog
 from fisherbeads.db import audit
@@ -19,15 +20,42 @@ from fisherbeads.db.tables import (
     SubmissionRow,
 )
 
-_FINISHED = or_(SessionRow.status == "completed", SessionRow.withdrawn_from == "completed")
-_NEEDED = (
-    *("code", "source", "status", "version", "answered", "failed_checks", "withheld", "erased"),
-    *("submission", "recruiter_study_id", "bonus", "consented_at", "ended_at"),
-)
-SESSION_COLUMNS = (
-    *(SessionRow.__table__.c[name] for name in _NEEDED),
-    _FINISHED.is_(True).label("finished"),
-)
+
+# Plain records in place of the tables' own objects, since a wave can have ten thousand people.
+class Attempt(NamedTuple):
+    """A session, as far as it bears on pay."""
+
+    code: str
+    source: str
+    status: str
+    withdrawn_from: str | None
+    version: int
+    answered: int
+    failed_checks: int
+    withheld: str | None
+    erased: bool
+    submission: str | None
+    recruiter_study_id: str | None
+    bonus: int
+    consented_at: datetime | None
+    ended_at: datetime | None
+
+    @property
+    def finished(self) -> bool:
+        return "completed" in (self.status, self.withdrawn_from)
+
+
+class Listed(NamedTuple):
+    """A submission, as Prolific last reported it."""
+
+    lookup: str
+    recruiter_study_id: str | None
+    status: str
+    entered_code: str | None
+    revoked: str | None
+    completed_at: datetime | None
+    return_asked_at: datetime | None
+    listed_at: datetime
 
 
 @dataclass(frozen=True)
@@ -52,17 +80,15 @@ class Review:
         audit.log(db, self.study_id, self.who, action, summary)
 
 
-@dataclass
+@dataclass(slots=True)
 class Payee:
-    """The rows here are plain records, since a wave can have ten thousand people."""
-
     lookup: str
     ids: Mapping[str, str]  # the study's recruiter ids that are still stored, by their hashes
     pseudonym: str | None = None  # None for someone who never arrived
-    sessions: list[Any] = field(default_factory=list)  # by attempt
-    submissions: list[Any] = field(default_factory=list)
-    approval: Any | None = None
-    bonus: Any | None = None
+    sessions: list[Attempt] = field(default_factory=list)
+    submissions: list[Listed] = field(default_factory=list)
+    approval: ApprovalRow | None = None
+    bonus: BonusRow | None = None
 
     @property
     def participant_id(self) -> str | None:
@@ -70,9 +96,21 @@ class Payee:
 
     def submission_ids(self) -> list[str]:
         """Those that Prolific listed, and those that their links named."""
-        lookups = {row.lookup for row in self.submissions}
+        lookups: set[str | None] = {row.lookup for row in self.submissions}
         lookups |= {s.submission for s in self.sessions if s.source == "prolific"}
-        return sorted(self.ids[lookup] for lookup in lookups if lookup in self.ids)
+        return sorted(self.ids[lookup] for lookup in lookups if lookup and lookup in self.ids)
+
+
+def attempts(db: Db, study_id: int, wave: int, kind: str) -> list[tuple[str, str, Attempt]]:
+    """In their order, each after its person's hash and pseudonym."""
+    sessions = (
+        select(PersonRow.lookup, PersonRow.pseudonym, *SessionRow.__table__.c[Attempt._fields])
+        .join_from(SessionRow, PersonRow)
+        .where(SessionRow.study_id == study_id, SessionRow.wave == wave, SessionRow.kind == kind)
+        .order_by(SessionRow.attempt)
+    )
+    rows = db.connection().execute(sessions).all()
+    return [(row[0], row[1], Attempt._make(row[2:])) for row in rows]
 
 
 def payees(db: Db, study_id: int, wave: int) -> list[Payee]:
@@ -85,26 +123,22 @@ def payees(db: Db, study_id: int, wave: int) -> list[Payee]:
     def payee(lookup: str) -> Payee:
         return found.get(lookup) or found.setdefault(lookup, Payee(lookup, ids))
 
-    def rows_of(table: type[SubmissionRow | ApprovalRow | BonusRow]) -> Any:
+    def rows_of(table: type[SubmissionRow | ApprovalRow | BonusRow], *columns: Any) -> Any:
         in_wave = table.study_id == study_id, table.wave == wave
-        return connection.execute(select(table.__table__).where(*in_wave))
+        return connection.execute(select(*columns).where(*in_wave)).all()
 
-    sessions = (
-        select(PersonRow.lookup, PersonRow.pseudonym, *SESSION_COLUMNS)
-        .join_from(SessionRow, PersonRow)
-        .where(SessionRow.study_id == study_id, SessionRow.wave == wave, SessionRow.kind == "real")
-        .order_by(SessionRow.attempt)
-    )
-    for session in connection.execute(sessions):
-        payee(session.lookup).pseudonym = session.pseudonym
-        payee(session.lookup).sessions.append(session)
-    for row in rows_of(SubmissionRow):
-        payee(row.person_lookup).submissions.append(row)
-    for row in rows_of(ApprovalRow):
+    for lookup, pseudonym, session in attempts(db, study_id, wave, "real"):
+        one = payee(lookup)
+        one.pseudonym = pseudonym
+        one.sessions.append(session)
+    listed = SubmissionRow.__table__.c[("person_lookup", *Listed._fields)]
+    for row in rows_of(SubmissionRow, *listed):
+        payee(row[0]).submissions.append(Listed._make(row[1:]))
+    for row in rows_of(ApprovalRow, ApprovalRow.__table__):
         payee(row.person_lookup).approval = row
-    for row in rows_of(BonusRow):
+    for row in rows_of(BonusRow, BonusRow.__table__):
         payee(row.person_lookup).bonus = row
-    return sorted(found.values(), key=lambda one: (one.participant_id or "~", one.lookup))
+    return sorted(found.values(), key=lambda one: ids.get(one.lookup, f"~{one.lookup}"))
 
 
 def waves_to_review(db: Db, study_id: int, planned: int) -> range:

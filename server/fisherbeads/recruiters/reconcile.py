@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from statistics import fmean, stdev
-from typing import Any
-
-from sqlalchemy import select
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import SessionRow, StudyRow, now
+from fisherbeads.db.tables import StudyRow, now
 from fisherbeads.db.tables.submissions import (
     APPROVED,
     AWAITING,
@@ -20,21 +17,23 @@ from fisherbeads.db.tables.submissions import (
     SETTLED,
 )
 from fisherbeads.people.statuses import STATUS_TITLES, has_ended
-from fisherbeads.recruiters.payees import SESSION_COLUMNS, Payee, payees
+from fisherbeads.recruiters.payees import Attempt, Listed, Payee, attempts, payees
 from fisherbeads.recruiters.submissions import REQUEST_TAKES
 
 GROUPS = ("ready", "sent", "look", "no_data", "no_submission", "settled")
 AUTOMATIC_APPROVAL = timedelta(days=21)
 _SHORT_STUDY_MINUTES = 5
+# A finisher who returned the submission may still deserve a look.
+_DECIDED = set(SETTLED) - {RETURNED}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Entry:
     """One submission, or one session that has none."""
 
     payee: Payee
-    submission: Any | None
-    session: Any | None
+    submission: Listed | None
+    session: Attempt | None
     group: str
     notes: list[str]
     can_approve: bool = False
@@ -68,16 +67,24 @@ class Entry:
         return len(self.payee.submissions) == 1
 
     @property
+    def submitted_at(self) -> datetime | None:
+        """Where Prolific's list does not say, the end of the session that was done under it."""
+        if self.submission is None:
+            return None
+        own = self.session and self.session.submission == self.submission.lookup
+        return self.submission.completed_at or (
+            self.session.ended_at if self.session and own else None
+        )
+
+    @property
     def days_left(self) -> int | None:
-        """Whole days until Prolific approves it by itself."""
-        if not (self.submission and self.awaits_review):
-            return None
-        ended: datetime | None = self.submission.completed_at
-        if ended is None and self.session and self.session.submission == self.submission.lookup:
-            ended = self.session.ended_at
-        if ended is None:
-            return None
-        return max((min(ended, now()) + AUTOMATIC_APPROVAL - now()).days, 0)
+        return days_left([self])
+
+
+def days_left(entries: list[Entry]) -> int | None:
+    """Whole days until Prolific approves the first of these by itself."""
+    first = min((at for e in entries if e.awaits_review and (at := e.submitted_at)), default=None)
+    return None if first is None else max((min(first, now()) + AUTOMATIC_APPROVAL - now()).days, 0)
 
 
 @dataclass(frozen=True)
@@ -87,21 +94,22 @@ class _Rules:
     checks_allowed: int
     too_quick_s: float
     other_codes: dict[str, str]  # the outcome that each code but the finishers' stands for
-    previews: dict[str | None, Any]  # by the hash of their submission
+    previews: dict[str | None, Attempt]  # by the hash of their submission
 
 
 def reconcile(db: Db, study: StudyRow, wave: int) -> list[Entry]:
-    people, content = payees(db, study.id, wave), catalog.current(db, study)
+    return entries_of(db, study, wave, payees(db, study.id, wave))
+
+
+def entries_of(db: Db, study: StudyRow, wave: int, people: list[Payee]) -> list[Entry]:
+    content = catalog.current(db, study)
     times = [s for payee in people for session in payee.sessions if (s := _seconds(session))]
     codes = content.recruiting.codes
-    previews = select(*SESSION_COLUMNS).where(
-        SessionRow.study_id == study.id, SessionRow.wave == wave, SessionRow.kind == "preview"
-    )
     rules = _Rules(
         checks_allowed=0 if content.minutes() < _SHORT_STUDY_MINUTES else 1,
         too_quick_s=fmean(times) - 3 * stdev(times) if len(times) > 2 else 0,
         other_codes={code: name for name, code in codes if code and code != codes.completed},
-        previews={row.submission: row for row in db.execute(previews)},
+        previews={one.submission: one for *_, one in attempts(db, study.id, wave, "preview")},
     )
     return [entry for payee in people for entry in _entries(payee, rules)]
 
@@ -110,50 +118,50 @@ def by_group(entries: list[Entry]) -> dict[str, list[Entry]]:
     return {group: [entry for entry in entries if entry.group == group] for group in GROUPS}
 
 
-def _seconds(session: Any) -> float | None:
+def _seconds(session: Attempt) -> float | None:
     """None where the time says nothing, as after the server's clock was set back."""
     if session.status != "completed" or not (session.consented_at and session.ended_at):
         return None
-    seconds: float = (session.ended_at - session.consented_at).total_seconds()
+    seconds = (session.ended_at - session.consented_at).total_seconds()
     return seconds if seconds > 0 else None
 
 
 def _entries(payee: Payee, rules: _Rules) -> Iterator[Entry]:
-    one_is_ready = False
-    attempts = {s.submission: place for place, s in enumerate(payee.sessions)}
-    for row in sorted(payee.submissions, key=lambda row: (attempts.get(row.lookup, 0), row.lookup)):
+    rows, one_is_ready = payee.submissions, False
+    if len(rows) > 1:
+        attempt = {session.submission: place for place, session in enumerate(payee.sessions)}
+        rows = sorted(rows, key=lambda row: (attempt.get(row.lookup, 0), row.lookup))
+    for row in rows:
         entry = _judge(payee, row, rules, one_is_ready)
         one_is_ready |= entry.group == "ready"
         yield entry
-    listed = {row.lookup for row in payee.submissions}
-    unlisted = [
-        session
-        for session in payee.sessions
-        if session.source == "prolific"
-        and (session.answered or session.finished)
-        and not (listed and session.submission in (None, *listed))
-    ]
-    session = _furthest(unlisted)
+    # A session whose link named no submission belongs to any of them.
+    covered = [None, *[row.lookup for row in rows]] if rows else []
+    unlisted = [s for s in payee.sessions if s.submission not in covered and s.source == "prolific"]
+    session = _furthest([s for s in unlisted if s.answered or s.finished]) if unlisted else None
     if session and payee.participant_id and not (payee.approval and session.erased):
         yield Entry(payee, None, session, "no_submission", [])
 
 
-def _furthest(sessions: list[Any]) -> Any | None:
-    """A finished attempt, or else the latest."""
-    return max(reversed(sessions), key=lambda session: session.finished, default=None)
+def _furthest(sessions: list[Attempt]) -> Attempt | None:
+    """The first finished attempt, or else the latest."""
+    for session in sessions:
+        if session.finished:
+            return session
+    return sessions[-1] if sessions else None
 
 
-def _we_approved(payee: Payee, row: Any) -> bool:
+def _we_approved(payee: Payee, row: Listed) -> bool:
     approval = payee.approval
     return approval is not None and not approval.by_hand and approval.submission == row.lookup
 
 
-def _paid_otherwise(payee: Payee, row: Any) -> str | None:
+def _paid_otherwise(payee: Payee, row: Listed) -> str | None:
     """Why approving this submission might pay the person a second time."""
-    others = [other for other in payee.submissions if other is not row]
-    if any(other.status in APPROVED for other in others):
+    others = {other.status for other in payee.submissions if other is not row}
+    if not others.isdisjoint(APPROVED):
         return "Already paid for this wave, under another submission."
-    if any(other.status == PROCESSING for other in others):
+    if PROCESSING in others:
         return "Prolific is processing another submission of theirs, which may pay them."
     approval = payee.approval
     if approval and approval.submission != row.lookup and (approval.submission or others):
@@ -161,7 +169,7 @@ def _paid_otherwise(payee: Payee, row: Any) -> str | None:
     return None
 
 
-def _judge(payee: Payee, row: Any, rules: _Rules, another_is_ready: bool) -> Entry:
+def _judge(payee: Payee, row: Listed, rules: _Rules, another_is_ready: bool) -> Entry:
     own = _furthest([s for s in payee.sessions if s.submission in (row.lookup, None)])
     session = own or _furthest(payee.sessions)
     paid, approval = _paid_otherwise(payee, row), payee.approval
@@ -170,7 +178,7 @@ def _judge(payee: Payee, row: Any, rules: _Rules, another_is_ready: bool) -> Ent
     def entry(group: str, *notes: str, can_approve: bool = False) -> Entry:
         return Entry(payee, row, session, group, [*notes, *revoked], can_approve)
 
-    if row.lookup not in payee.ids or row.status in set(SETTLED) - {RETURNED}:
+    if row.lookup not in payee.ids or row.status in _DECIDED:
         return entry("settled")
     if row.status == PROCESSING:
         return entry("sent", "Prolific is processing it.")
@@ -204,16 +212,16 @@ def _judge(payee: Payee, row: Any, rules: _Rules, another_is_ready: bool) -> Ent
     return entry("look" if doubts or revoked else "ready", *doubts, can_approve=True)
 
 
-def _doubts(payee: Payee, row: Any, session: Any, rules: _Rules) -> Iterator[str]:
+def _doubts(payee: Payee, row: Listed, session: Attempt, rules: _Rules) -> Iterator[str]:
     if session.status == "withdrawn" and session.finished:
         yield "Finished, and then withdrew. The work was done, so they should be paid."
     elif session.status != "completed":
         yield f"Here: {STATUS_TITLES[session.status].lower()}."
-    elif outcome := rules.other_codes.get(row.entered_code):
+    elif outcome := rules.other_codes.get(row.entered_code or ""):
         yield f"Entered the code for “{STATUS_TITLES[outcome]}”."
     if session.finished and session.failed_checks > rules.checks_allowed:
         yield f"Attention checks failed: {session.failed_checks}."
     if (seconds := _seconds(session)) and seconds < rules.too_quick_s:
         yield "Total time was 3 SD below the mean."
-    if any(other.status == SCREENED_OUT for other in payee.submissions):
+    if SCREENED_OUT in [other.status for other in payee.submissions]:
         yield "Was paid as screened out, under another submission."

@@ -35,19 +35,23 @@ def back_to_review(visit: StudyVisit, notice: str, section: str = "") -> Respons
 def review(visit: Member, wave: Wave = 1, page: Page = 1) -> Response:
     study = visit.study
     with visit.database.read() as db:
-        entries = reconcile.reconcile(db, study, wave)
-        earned = bonuses.bonuses_of(db, study, wave, entries)
+        entries, earned = bonuses.entries_and_bonuses(db, study, wave)
         facts: dict[str, Any] = {
             "waves": waves_to_review(db, study.id, visit.content.recruiting.waves),
             "prolific_ids": fetching.prolific_study_ids(db, study.id, wave),
             "read_at": fetching.last_read(db, study.id, wave),
         }
+    groups = reconcile.by_group(entries)
+    ready = groups["ready"]
     return visit.page(
         "review",
         wave=wave,
         page=page,
         has_token=has_token(visit),
-        groups=reconcile.by_group(entries),
+        groups=groups,
+        ready_ids=[entry.submission_id for entry in ready],
+        to_paste=[entry.payee.participant_id for entry in ready if entry.safe_to_paste],
+        days_left=reconcile.days_left(ready),
         bonuses=bonuses.by_group(earned),
         lists_to_paste=bonuses.lists_to_paste(earned, visit.user.email),
         **facts,
