@@ -14,6 +14,15 @@ def visible_studies(user: UserRow) -> Select[StudyRow]:
     return studies if user.admin else studies.join(MemberRow).where(MemberRow.user_id == user.id)
 
 
+def studies_of(db: Db, user: UserRow) -> list[StudyRow]:
+    """The newest is first."""
+    return list(db.scalars(visible_studies(user).order_by(StudyRow.id.desc())))
+
+
+def study_of(db: Db, user: UserRow, slug: str) -> StudyRow | None:
+    return db.scalar(visible_studies(user).where(StudyRow.slug == slug))
+
+
 def members_of(db: Db, study_id: int) -> list[UserRow]:
     theirs = select(UserRow).join(MemberRow).where(MemberRow.study_id == study_id)
     return list(db.scalars(theirs.order_by(UserRow.email)))

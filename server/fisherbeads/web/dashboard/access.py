@@ -12,7 +12,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
 from fisherbeads import catalog
-from fisherbeads.accounts import logins, own_studies
+from fisherbeads.accounts import logins, members
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Database, Db
 from fisherbeads.db.tables import StudyRow, UserRow
@@ -190,7 +190,7 @@ def administrator(visit: Researcher) -> Visit:
 
 def study_member(visit: Researcher, slug: str) -> StudyVisit:
     with visit.database.read() as db:
-        study = own_studies.study_of(db, visit.user, slug)
+        study = members.study_of(db, visit.user, slug)
         if study is None:
             raise HTTPException(404)
         content = catalog.current(db, study)

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from fisherbeads import catalog
-from fisherbeads.accounts import own_studies
+from fisherbeads.accounts import members
 from fisherbeads.db import audit
 from fisherbeads.db.engine import Db
 from fisherbeads.errors import InputError
@@ -19,7 +19,7 @@ router = APIRouter()
 @router.get("")
 def list_studies(visit: Researcher) -> Response:
     with visit.database.read() as db:
-        studies = own_studies.studies_of(db, visit.user)
+        studies = members.studies_of(db, visit.user)
         counts = statuses_by_study(db, studies)
         listed = [(study, catalog.current(db, study), counts[study.id]) for study in studies]
     return visit.page("studies", studies=listed)
@@ -39,7 +39,7 @@ def new_study(visit: Researcher) -> Response:
         except InputError as error:
             problem = str(error)
     with visit.database.read() as db:
-        slugs = [study.slug for study in own_studies.studies_of(db, visit.user)]
+        slugs = [study.slug for study in members.studies_of(db, visit.user)]
     presets = {name: title for name, (title, _) in PRESETS.items()}
     return visit.page("new", 400 if problem else 200, presets=presets, slugs=slugs, problem=problem)
 
@@ -57,7 +57,7 @@ def _starting_point(db: Db, visit: Visit) -> Study:
                 "Another study has this file's completion code or credit address, so people could "
                 "claim one study's pay with the other. Untick “Keep”, and choose the file again."
             )
-    elif original := own_studies.study_of(db, visit.user, visit.text("copy")):
+    elif original := members.study_of(db, visit.user, visit.text("copy")):
         content = catalog.current(db, original)
         recruiting = content.recruiting.for_another_study().model_copy(update={"waves": 1})
         content = content.revised(recruiting=recruiting, imported=False)
