@@ -101,8 +101,10 @@ def test_an_imported_study_claims_nothing_and_its_download_reads_back(
     shared = zipfile.ZipFile(io.BytesIO(researcher.get(f"{HOME}/files/psychds.zip").content))
     [name] = [name for name in shared.namelist() if name.endswith("study.yaml")]
     [step] = yaml.safe_load(shared.read(name))["steps"]
-    assert not step.keys() & {"fixation_ms", "majority", "memory_aid", "texts"}
+    assert not step.keys() & {"fixation_ms", "majority", "memory_aid", "practice", "texts"}
     assert "ms)" not in researcher.get(f"{HOME}/setup/steps").text
+    if task == "fisher":
+        assert len(step["trials"]) == 30
 
 
 def test_an_import_that_is_cut_off_leaves_no_study(lab, researcher, monkeypatch):

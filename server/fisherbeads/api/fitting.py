@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from fisherbeads.api.trial_files.reader import Source, Visit, read_trials
+from fisherbeads.api.trial_files.reader import Source, Visit, check_visits, read_trials
 from fisherbeads.errors import InputError, OptionName
 from fisherbeads.modeling.group.records import UnreliableError
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
@@ -125,12 +125,7 @@ def read_for_fitting(
         raise InputError(OptionName(misplaced[0]), " does not apply to this task.")
     scorer = modelled(step)[1].configured(own)
     read = read_trials(step, trials, given, lambda rows: progress(0, f"Read {rows:,} rows"))
-    for visit in read.visits:
-        try:
-            if visit.finished:
-                scorer.check_trials(visit.trials)
-        except InputError as error:
-            raise InputError(*error.args, f" (Stopped at {visit}.)") from None
+    check_visits(scorer, read.visits)
     return scorer, read.visits, read.notes
 
 

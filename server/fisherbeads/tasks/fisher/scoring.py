@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from pydantic import ValidationError
 from scipy.special import expit
 
 from fisherbeads.document.records import Axis, Panel, Series
@@ -30,7 +29,7 @@ from fisherbeads.tasks.fisher.bands import BANDS, band_of
 from fisherbeads.tasks.fisher.equations import CERTAINTY_GAP, CLIP, logit
 from fisherbeads.tasks.fisher.flags import raise_flags, usable
 from fisherbeads.tasks.fisher.models import INTERFACE, NOISE, NORMAL, near_certainty
-from fisherbeads.tasks.fisher.step import TIMED_STAGES, FisherStep
+from fisherbeads.tasks.fisher.step import MOST_TRIALS, TIMED_STAGES, FisherStep
 
 CUES = {"prior": "Prior (left basket)", "likelihood": "Likelihood (red fish in the left lake)"}
 # People whose answers' logits are typically beyond this get a second search.
@@ -137,13 +136,10 @@ class FisherTask(ModelledTask):
         return self.predictions(model, trials, parameters)
 
     def step_like(self, trials: Trials) -> FisherStep:
-        shown = sorted(zip(*(trials[cue].tolist() for cue in CUES), strict=True))
-        stimuli = [dict(zip(CUES, pair, strict=True)) for pair in shown]
-        try:
-            return FisherStep.model_validate({"practice": [], "trials": stimuli})
-        except ValidationError:
-            # Another lab's stimuli need not be ones that these screens could show.
-            return FisherStep.model_validate({"practice": []})
+        """A lake holds 100 fish, so the stimuli are rounded to what these screens could show."""
+        cues = (trials[cue][:MOST_TRIALS].round(2).clip(0.01, 0.99).tolist() for cue in CUES)
+        shown = [dict(zip(CUES, pair, strict=True)) for pair in sorted(zip(*cues, strict=True))]
+        return FisherStep.model_validate({"trials": shown})
 
 
 def _cue_logits(trials: Trials) -> Floats:

@@ -27,6 +27,7 @@ from fisherbeads.tasks.fisher.wording import QUESTIONS, TEXTS
 
 # Whole hundredths, because a lake holds 100 fish.
 Probability = Annotated[float, Field(ge=0.01, le=0.99, multiple_of=0.01)]
+MOST_TRIALS = 2_000
 TIMED_STAGES = ("fixation_ms", "baskets_ms", "blank_ms")
 
 
@@ -94,7 +95,7 @@ class FisherStep(InstructedStep):
     trials: list[Stimulus] = Field(
         default_factory=published_trials,
         min_length=1,
-        max_length=2_000,
+        max_length=MOST_TRIALS,
         title="Trials",
         description="One per line: prior, likelihood. Shown in random order.",
         json_schema_extra={"widget": "rows"},
