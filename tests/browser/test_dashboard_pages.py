@@ -51,7 +51,7 @@ def test_every_page(prolific, lab, server, new_page, person, violations, tmp_pat
     audit(f"{home}/people/{real.code}")
     (tmp_path / "t.csv").write_text(f"id,iq\n{prolific_ids(1)['PROLIFIC_PID']},99\nother,98")
     lead.follow("Groups").page.get_by_label("Table", exact=True).set_input_files(tmp_path / "t.csv")
-    lead.press("Check the table")
+    lead.sees("1 of 2 rows match")
     audit()
     lead.follow("Review and pay").press("Fetch from Prolific")
     audit()

@@ -92,7 +92,7 @@ def test_the_beads_study_in_two_waves_with_three_groups(
     rows = [f"{prolific_ids(n)['PROLIFIC_PID']};{groups[n % 3]};{90 + n},5" for n in range(1, 20)]
     (tmp_path / "clinic.csv").write_text("\n".join(["ID;Diagnosis;IQ", *rows]))
     lead.follow("Groups").page.get_by_label("Table").set_input_files(tmp_path / "clinic.csv")
-    lead.press("Check the table").sees("18 of 19 rows match").sees(prolific_ids(19)["PROLIFIC_PID"])
+    lead.sees("18 of 19 rows match").sees(prolific_ids(19)["PROLIFIC_PID"])
     lead.press("Save").sees("18 matched")
 
     lead.follow("Results").sees("Groups: Diagnosis").sees("Kruskal-Wallis")

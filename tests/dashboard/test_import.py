@@ -146,3 +146,13 @@ def test_trials_that_the_task_could_not_give_are_refused(researcher):
     rows = "participant,sequence,bead,choice\na,1,1,blue\na,1,1,red\n"
     reply = import_files(researcher, {"t.csv": rows}, "draws", save=False)
     assert "goes on after a jar was chosen" in problem_of(reply)
+
+
+@pytest.mark.parametrize("task", ["beads", "draws"])
+def test_planning_takes_the_files_sequences_and_ratio(lab, researcher, task):
+    trials = pd.DataFrame({"participant": "a", "sequence": [1, 2, 3], "bead": 1})
+    import_files(researcher, as_file(trials.assign(rating=0.6, choice="blue")), task, majority=60)
+    with lab.database.read() as db:
+        [step] = catalog.current(db, catalog.require_study(db, "study")).steps
+    simulated = fisherbeads.simulate(step, 1).trials
+    assert (simulated["sequence"].nunique(), set(simulated["majority"])) == (3, {60})

@@ -98,10 +98,11 @@ def test_an_imported_file_gives_the_librarys_fits(lab, researcher, task, name):
     stored = {
         (own_id[f["participant"]], f["model"]): float(f["objective"])
         for f in researcher.table("fits")
+        if f["objective"]
     }
     expected = fisherbeads.fit(task, REFERENCE / name).fits.set_index(["participant", "model"])
-    assert stored == expected["objective"].to_dict()
-    assert "<polyline" in researcher.get(f"{HOME}/people/{listed(researcher)[0]}").text
+    assert stored == expected["objective"].dropna().to_dict()
+    assert "<svg" in researcher.get(f"{HOME}/people/{listed(researcher)[0]}/charts/{task}.svg").text
     researcher.get(f"{HOME}/results")
     lab.work()
     page = researcher.get(f"{HOME}/results").text

@@ -63,7 +63,9 @@ def read_people(
 ) -> People:
     """Read a file or a data frame. Those of `keys` that name a visit can tell rows apart."""
     table = read_cells(source, [id_column] if id_column else ID_NAMES, sheet, encoding)
-    return people_of(table, id_column, kinds or {}, keys)
+    return people_of(
+        table, id_column or ("participant" if "participant" in table else ""), kinds or {}, keys
+    )
 
 
 def read_cells(source: OneSource, hint: Collection[str], sheet: str, encoding: str) -> pd.DataFrame:

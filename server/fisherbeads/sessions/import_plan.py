@@ -93,12 +93,12 @@ class ImportPlan:
         fullest = {
             self._step_name(visit): visit for visit in sorted(self._files.visits, key=size_of)
         }
-        steps: list[Step] = [
-            self._scorer.step_like(fullest[name].trials).model_copy(update={"name": name})
-            for name in dict.fromkeys(map(self._step_name, self._files.visits))
-        ]
         waves = max(wave for wave, _ in self._numbers)
         try:
+            steps: list[Step] = [
+                self._scorer.step_like(fullest[name].trials).model_copy(update={"name": name})
+                for name in dict.fromkeys(map(self._step_name, self._files.visits))
+            ]
             return Study(
                 title=f"Imported: {self._choices.slug[:60]}",
                 imported=True,

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from pydantic import ValidationError
 from scipy.special import expit, logit
 
 from fisherbeads.document.records import Axis, Panel
@@ -16,7 +15,7 @@ from fisherbeads.modeling.compiled import Floats
 from fisherbeads.modeling.records import Model
 from fisherbeads.tasks.beads.answering import BeadsAnswering
 from fisherbeads.tasks.beads.flags import raise_flags
-from fisherbeads.tasks.beads.jars import SCALE_POINTS, response_of
+from fisherbeads.tasks.beads.jars import MOST_BEADS, SCALE_POINTS, response_of
 from fisherbeads.tasks.beads.measures import measure, rated_sequences
 from fisherbeads.tasks.beads.models import BETA, INTERFACE, NU, SHRINK
 from fisherbeads.tasks.beads.step import LIKERT_SEQUENCES, BeadSequence, BeadsStep
@@ -31,8 +30,16 @@ from fisherbeads.tasks.contract.modelled import (
 )
 from fisherbeads.tasks.contract.pace import paced
 from fisherbeads.tasks.contract.step import Row
-from fisherbeads.tasks.contract.trials import Trials, from_rows, optional, running_total
+from fisherbeads.tasks.contract.trials import (
+    Trials,
+    from_rows,
+    optional,
+    running_total,
+    sequence_starts,
+)
 
+# As many as a step can hold.
+MOST_SEQUENCES = 50
 MOST_CHARTS = 12
 
 
@@ -138,15 +145,14 @@ class BeadsTask(ModelledTask):
     def step_like(self, trials: Trials) -> BeadsStep:
         sixths = 6 * trials["rating"][~np.isnan(trials["rating"])]
         scale = "likert" if np.allclose(sixths, sixths.round(), atol=0.031) else "analogue"
+        ratios = optional(trials, "majority")[sequence_starts(trials, self.columns)].tolist()
+        rated = rated_sequences(trials, _jar_changes(LIKERT_SEQUENCES))
         sequences = [
-            {"beads": shown.beads, "jar_change": shown.jar_change}
-            for shown in rated_sequences(trials, _jar_changes(LIKERT_SEQUENCES))
+            {"beads": shown.beads[:MOST_BEADS], "jar_change": shown.jar_change}
+            | ({} if math.isnan(ratio) else {"majority": round(ratio)})
+            for shown, ratio in zip(rated, ratios, strict=True)
         ]
-        try:
-            return BeadsStep.model_validate({"scale": scale, "sequences": sequences})
-        except ValidationError:
-            # Another lab's sequences may be more or longer than these screens show.
-            return BeadsStep.model_validate({"scale": scale})
+        return BeadsStep.model_validate({"scale": scale, "sequences": sequences[:MOST_SEQUENCES]})
 
 
 def bead_axis(beads: Iterable[float]) -> Axis:

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ValidationError
 from scipy.special import expit, logit
 
 from fisherbeads.document.records import Panel
@@ -25,6 +24,8 @@ from fisherbeads.tasks.draws.flags import raise_flags
 from fisherbeads.tasks.draws.models import INTERFACE
 from fisherbeads.tasks.draws.step import DrawsStep
 
+# As many sequences in a set, and as many sets, as a step can hold.
+MOST_DRAWN, MOST_SETS = 100, 10
 MOST_DRAWS_OF_A_JUMP = 2
 # By their codes.
 CHOICES = ("red", "blue", "draw")
@@ -122,15 +123,14 @@ class DrawsTask(ModelledTask):
         """Only the beads before each decision are known, so the sequences count as drawn."""
         starts = sequence_starts(trials, self.columns)
         settings = np.array([optional(trials, name)[starts] for name in ("max_draws", "majority")])
-        kinds, counts = np.unique(settings, axis=1, return_counts=True)
-        drawn = [
-            {"count": count, "length": length, "majority": majority}
+        # What the file did not say is 0 here, and left out below.
+        kinds, counts = np.unique(np.nan_to_num(settings).round(), axis=1, return_counts=True)
+        sets = (
+            {"count": min(count, MOST_DRAWN), "length": length, "majority": majority}
             for (length, majority), count in zip(kinds.T.tolist(), counts.tolist(), strict=True)
-        ]
-        try:
-            return DrawsStep.model_validate({"drawn": drawn})
-        except ValidationError:
-            return DrawsStep.model_validate({})
+        )
+        drawn = [{name: value for name, value in one.items() if value} for one in sets]
+        return DrawsStep.model_validate({"sequences": [], "drawn": drawn[:MOST_SETS]})
 
 
 def _seen(trials: Trials) -> Floats:
