@@ -18,7 +18,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from fisherbeads.results import assess
+from fisherbeads.results import outdated
 from fisherbeads.settings import ServerSettings
 from tests.support.lab import Lab
 
@@ -61,7 +61,7 @@ def upgrade(data: Path) -> None:
     lab = Lab(ServerSettings(data_dir=data, database_url=None))
     with closing(lab.database):
         with lab.database.write() as db:
-            assess.owe_outdated(db)
+            outdated.owe_all(db)
         lab.work()
 
 
