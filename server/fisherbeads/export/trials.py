@@ -92,7 +92,9 @@ def _as_stored(
         return None
     columns = {name: values[: answered.length] for name, values in planned.columns.items()}
     columns |= answered.columns
-    return Block(answered.length, columns, {}), answered.length == planned.length
+    defaults = step.plan_defaults() if planned.columns else {}
+    constants = {name: value for name, value in defaults.items() if name not in columns}
+    return Block(answered.length, columns, constants), answered.length == planned.length
 
 
 class _ColumnReader:

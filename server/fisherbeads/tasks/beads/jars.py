@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from fisherbeads.tasks.contract.step import Answers, InstructedStep, Question, Row, Settings
+from fisherbeads.tasks.contract.step import InstructedStep, Question, Row, Settings
 
 Colour = Literal["red", "blue"]
 Scale = Literal["likert", "analogue"]
@@ -200,17 +200,12 @@ class JarsStep(InstructedStep):
                 beads = random.choices(colours, (majority, 100 - majority), k=own.length)
                 yield _Round(FixedSequence(beads="".join(beads), majority=majority), jar)
 
-    def _shown(self, planned: Row) -> Row:
-        """A trial of a stored plan. Release 1.0.0 left out what the step's settings say."""
-        # An imported trial has an empty plan, and only its file can say what was shown.
-        return {"majority": self.majority, "true_jar": None} | planned if planned else {}
-
-    def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
-        return (self._shown(plan[index]) | answers[index] for index in sorted(answers))
+    def plan_defaults(self) -> Row:
+        return {"majority": self.majority, "true_jar": None}
 
     def plan_for_browser(self, plan: list[Row]) -> list[Row]:
         return [
-            {name: value for name, value in self._shown(planned).items() if name != "true_jar"}
+            {name: value for name, value in self.shown(planned).items() if name != "true_jar"}
             for planned in plan
         ]
 

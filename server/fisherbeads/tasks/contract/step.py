@@ -133,7 +133,15 @@ class Step(Settings):
 
     def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
         """The answered trials as table rows: what was shown, beside what was answered."""
-        return (plan[index] | answers[index] for index in sorted(answers))
+        return (self.shown(plan[index]) | answers[index] for index in sorted(answers))
+
+    def plan_defaults(self) -> Row:
+        """Values for the columns that an earlier release left out of its stored plans."""
+        return {}
+
+    def shown(self, planned: Row) -> Row:
+        # An imported trial has an empty plan, and only its file can say what was shown.
+        return self.plan_defaults() | planned if planned else {}
 
     def for_browser(self) -> Row:
         """The settings that the task's screens need."""

@@ -135,8 +135,8 @@ class DrawsStep(JarsStep):
     def _marks(self, sequence: FixedSequence) -> Row:
         return {"max_draws": len(sequence.beads)}
 
-    def _shown(self, planned: Row) -> Row:
-        shown = super()._shown(planned)
+    def shown(self, planned: Row) -> Row:
+        shown = super().shown(planned)
         if shown and "max_draws" not in shown:
             shown["max_draws"] = self.lengths()[shown["sequence"] - 1]
         return shown
