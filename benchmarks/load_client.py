@@ -23,6 +23,9 @@ from tests.support.processes import Server
 class Browser:
     """One person on one kept connection. It never retries: any reply but 200 is an error."""
 
+    # Without a researcher's key, a study takes only so many simulated people.
+    preview_key = ""
+
     def __init__(self, port: int) -> None:
         self._port, self._token = port, ""
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
@@ -49,7 +52,7 @@ class Browser:
         self._admission |= json.loads(await self.call("/api/consent", arrival))
 
     async def begin_simulated(self, seed: int) -> None:
-        await self.begin({"simulated": "1"})
+        await self.begin({"simulated": "1", "preview": self.preview_key})
         self.trials = list(simulated_trials(self._admission.pop("steps"), Random(seed)))
 
     async def save(self, *trials: Any) -> None:
@@ -79,7 +82,7 @@ def serving(on_postgres: bool) -> Iterator[tuple[Lab, Server, list[int]]]:
             pids.append(int((postgres.folder / "data/postmaster.pid").read_text().split()[0]))
         lab = Lab(ServerSettings(data_dir=folder / "data", database_url=url, prolific_token=None))
         stack.enter_context(closing(lab.database))
-        lab.add_study()
+        Browser.preview_key = lab.add_study().preview_key
         server = stack.enter_context(Server(lab.settings))
         yield lab, server, [server.process.pid, *pids]
 

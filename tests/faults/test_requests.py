@@ -8,13 +8,13 @@ from random import Random
 
 import httpx2
 import pytest
-from fisherbeads.web.participant.shared import SharedCommits
 from sqlalchemy import update
 
 from fisherbeads.db.tables import FitRow, JobRow, SessionRow, TrialRow, now
 from fisherbeads.db.tokens import digest
 from fisherbeads.sessions.record import Receipt, Save, SentTrial
 from fisherbeads.tasks.beads.step import BeadsStep
+from fisherbeads.web.participant.state import SharedCommits
 from fisherbeads.worker import sweep
 from tests.support.lab import SHORT_BEADS, Person, prolific_ids
 from tests.support.processes import Server

@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import StudyRow
@@ -11,10 +11,18 @@ from fisherbeads.errors import InputError
 
 SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 _WHOLE = StudyRow.state != IMPORTING
+# Every arrival runs these, and building a statement costs as much as running it.
+_BY_SLUG = select(StudyRow).where(StudyRow.slug == bindparam("slug"), _WHOLE)
+_LOCKED = (
+    select(StudyRow)
+    .where(StudyRow.id == bindparam("id"))
+    .with_for_update(key_share=True)
+    .execution_options(populate_existing=True)
+)
 
 
 def find_study(db: Db, slug: str) -> StudyRow | None:
-    return db.scalar(select(StudyRow).where(StudyRow.slug == slug.lower(), _WHOLE))
+    return db.scalar(_BY_SLUG, {"slug": slug.lower()})
 
 
 def require_study(db: Db, slug: str) -> StudyRow:
@@ -38,6 +46,4 @@ def free_slug(db: Db, slug: str) -> str:
 
 def lock_study(db: Db, study_id: int) -> StudyRow:
     """Writers that touch several of a study's rows take this first, so none waits in a circle."""
-    return db.get_one(
-        StudyRow, study_id, with_for_update={"key_share": True}, populate_existing=True
-    )
+    return db.scalars(_LOCKED, {"id": study_id}).one()

@@ -7,7 +7,7 @@ Prolific has reported.
 
 from collections.abc import Collection
 
-from sqlalchemy import CompoundSelect, Select, select
+from sqlalchemy import CompoundSelect, Select, bindparam, exists, select
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
@@ -16,11 +16,17 @@ from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, SubmissionRow
 from fisherbeads.db.tables.submissions import REPLACED, RETURNED
 from fisherbeads.errors import InputError
 from fisherbeads.people import inclusion
-from fisherbeads.people.history import History, histories, history_of, lock_history
+from fisherbeads.people.history import History, history_of, lock_history
 
 COVERED = SessionRow.consented_at.is_not(None) & SessionRow.withheld.is_(None)
 AWAITS_ERASURE = (
     SessionRow.consented_at.is_not(None) & SessionRow.withheld.is_not(None) & ~SessionRow.erased
+)
+_IS_LISTED = select(
+    exists().where(
+        SubmissionRow.study_id == bindparam("study"),
+        SubmissionRow.person_lookup == bindparam("lookup"),
+    )
 )
 
 
@@ -46,9 +52,10 @@ def review(db: Db, history: History) -> None:
         jobs.drop_reports(db, study.id, only_with_previews=not counted)
 
 
-def review_people(db: Db, study_id: int, lookups: Collection[str]) -> None:
-    for history in histories(db, study_id, lookups):
-        review(db, history)
+def review_if_listed(db: Db, person: PersonRow) -> None:
+    """For a new session or consent. Most people come before Prolific's list is read."""
+    if db.connection().scalar(_IS_LISTED, {"study": person.study_id, "lookup": person.lookup}):
+        review(db, history_of(db, person.id))
 
 
 def _withheld(history: History, session: SessionRow, own: SubmissionRow | None) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import and_, select
+from sqlalchemy import and_, bindparam, select
 
 from fisherbeads.db.engine import Db, upsert
 from fisherbeads.db.tables import IdentityRow, PersonRow, SessionRow, StudyRow
@@ -11,6 +11,9 @@ from fisherbeads.db.tokens import digest, new_name, new_token
 
 SAME_PERSON = and_(
     IdentityRow.study_id == PersonRow.study_id, IdentityRow.lookup == PersonRow.lookup
+)
+_BY_LOOKUP = select(PersonRow).where(
+    PersonRow.study_id == bindparam("study"), PersonRow.lookup == bindparam("lookup")
 )
 
 
@@ -28,8 +31,7 @@ def submission_lookup(study: StudyRow, submission_id: str) -> str:
 
 
 def find_person(db: Db, study: StudyRow, lookup: str) -> PersonRow | None:
-    mine = (PersonRow.study_id == study.id, PersonRow.lookup == lookup)
-    return db.scalar(select(PersonRow).where(*mine))
+    return db.scalar(_BY_LOOKUP, {"study": study.id, "lookup": lookup})
 
 
 def add_person(db: Db, study: StudyRow, lookup: str) -> PersonRow:
@@ -47,7 +49,7 @@ def remember_all(db: Db, study: StudyRow, by_lookup: dict[str, str]) -> None:
     """An id that is stored already keeps its spelling."""
     rows = [{"study_id": study.id, "lookup": key, "value": v} for key, v in by_lookup.items()]
     if rows:
-        db.execute(upsert(db, IdentityRow.__table__).on_conflict_do_nothing(), rows)
+        db.connection().execute(upsert(db, IdentityRow.__table__).on_conflict_do_nothing(), rows)
 
 
 def remember_ids(db: Db, session: SessionRow, ids: RecruiterIds) -> None:
@@ -56,20 +58,21 @@ def remember_ids(db: Db, session: SessionRow, ids: RecruiterIds) -> None:
     remember_all(db, db.get_one(StudyRow, session.study_id), known)
 
 
-def ids_of(db: Db, session: SessionRow, in_link: Iterable[str] = ()) -> RecruiterIds:
-    """A session's ids. Where they are not stored, their hashes pick them out of its link."""
-    study = db.get_one(StudyRow, session.study_id)
-    person, submission = db.get_one(PersonRow, session.person_id).lookup, session.submission or ""
+def ids_in_link(db: Db, session: SessionRow, values: Iterable[str]) -> RecruiterIds:
+    """Their hashes pick a session's ids out of a link, whatever the parameters are called."""
+    study, person = db.get_one(StudyRow, session.study_id), db.get_one(PersonRow, session.person_id)
     known = {
-        hashed(study, value): value
-        for value in in_link
-        for hashed in (lookup_of, submission_lookup)
+        hashed(study, value): value for value in values for hashed in (lookup_of, submission_lookup)
     }
-    stored = select(IdentityRow.lookup, IdentityRow.value).where(
-        IdentityRow.study_id == study.id, IdentityRow.lookup.in_((person, submission))
-    )
-    known |= dict(db.execute(stored).all())
-    return RecruiterIds(known.get(person), known.get(submission))
+    return RecruiterIds(known.get(person.lookup), known.get(session.submission or ""))
+
+
+def ids_of(db: Db, session: SessionRow, in_link: Iterable[str] = ()) -> RecruiterIds:
+    """A session's ids as they are stored or, failing that, as its link has them."""
+    lookups = db.get_one(PersonRow, session.person_id).lookup, session.submission or ""
+    theirs = (IdentityRow.study_id == session.study_id, IdentityRow.lookup.in_(lookups))
+    stored = dict(db.execute(select(IdentityRow.lookup, IdentityRow.value).where(*theirs)).all())
+    return RecruiterIds(*map(stored.get, lookups, ids_in_link(db, session, in_link)))
 
 
 def give_personal_link(db: Db, study: StudyRow, label: str) -> PersonRow:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
@@ -12,6 +12,12 @@ from fisherbeads.people import identities
 from fisherbeads.sessions.links import Arrival, read_link
 from fisherbeads.sessions.refusals import Refusal
 from fisherbeads.studies.recruiting import RECRUITER_TITLES, Recruiting
+
+_OLDER_VERSIONS_MET = (
+    select(SessionRow.version)
+    .where(SessionRow.study_id == bindparam("study"), SessionRow.version < bindparam("version"))
+    .distinct()
+)
 
 
 def arrival_of(db: Db, study: StudyRow, parameters: Mapping[str, str], browser: str) -> Arrival:
@@ -52,8 +58,8 @@ def _earlier_recruiting(db: Db, study: StudyRow) -> list[Recruiting]:
     """Today's settings, with each other way of reading a link that someone has come by."""
     today = catalog.current(db, study).recruiting
     ways = {(today.recruiter, today.parameters.model_dump_json()): today}
-    older = (SessionRow.study_id == study.id, SessionRow.version < study.version)
-    for version in db.scalars(select(SessionRow.version).where(*older).distinct()).all():
+    older = {"study": study.id, "version": study.version}
+    for version in db.connection().scalars(_OLDER_VERSIONS_MET, older).all():
         then = catalog.definition(db, study.id, version).recruiting
         way = {"recruiter": then.recruiter, "parameters": then.parameters}
         key = then.recruiter, then.parameters.model_dump_json()

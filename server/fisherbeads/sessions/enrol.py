@@ -7,7 +7,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
@@ -25,6 +25,13 @@ from fisherbeads.sessions.refusals import Refusal
 
 MAX_TABS = 2_000
 _TURNED_AWAY = {"screened_out", "failed_comprehension"}
+_LATEST_ATTEMPT = (
+    select(SessionRow)
+    .where(SessionRow.person_id == bindparam("person"), SessionRow.wave == bindparam("wave"))
+    .order_by(SessionRow.attempt.desc())
+    .limit(1)
+    .with_for_update()
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,7 @@ class Visitor:
 
 @dataclass(frozen=True)
 class Admission:
+    study: StudyRow
     session: SessionRow
     token: str
     seen_elsewhere: bool
@@ -54,7 +62,7 @@ def enrol(db: Db, study_id: int, arrival: Arrival, visitor: Visitor) -> Admissio
         session = _begin_preview(db, study, arrival)
     if not has_ended(session.status):
         plans.take_version(db, session, study.version)
-    return _open_tab(db, session, visitor)
+    return _open_tab(db, study, session, visitor)
 
 
 def add_session(db: Db, study: StudyRow, person: PersonRow, **fields: Any) -> SessionRow:
@@ -108,13 +116,7 @@ def _own_session(
     person = _person(db, study, arrival, visitor)
     if not arrival.verified and (token_session is None or token_session.person_id != person.id):
         raise _refusal(db, study, 403, "not_verified")
-    latest = db.scalar(
-        select(SessionRow)
-        .where(SessionRow.person_id == person.id, SessionRow.wave == arrival.wave)
-        .order_by(SessionRow.attempt.desc())
-        .limit(1)
-        .with_for_update()
-    )
+    latest = db.scalar(_LATEST_ATTEMPT, {"person": person.id, "wave": arrival.wave})
     if latest is None:
         return _begin(db, study, person, arrival, attempt=1)
     submission = _submission(study, arrival)
@@ -193,7 +195,7 @@ def _begin(
         recruiter_study_id=arrival.recruiter_study_id,
     )
     if arrival.participant_id:
-        consent.review(db, history_of(db, person.id))
+        consent.review_if_listed(db, person)
     return session
 
 
@@ -211,10 +213,10 @@ def _elsewhere(db: Db, session: SessionRow, visitor: Visitor) -> bool:
     return last not in (None, digest(visitor.browser))
 
 
-def _open_tab(db: Db, session: SessionRow, visitor: Visitor) -> Admission:
+def _open_tab(db: Db, study: StudyRow, session: SessionRow, visitor: Visitor) -> Admission:
     if session.active_tab >= MAX_TABS:
         raise Refusal(403, "invalid", "This link was opened too many times.")
-    admission = Admission(session, new_token(), _elsewhere(db, session, visitor))
+    admission = Admission(study, session, new_token(), _elsewhere(db, session, visitor))
     session.active_tab += 1
     session.seen_at = now()
     db.add(

@@ -1,32 +1,54 @@
 """What a participant does apart from answering: consent, finish, leave, meet an error."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import BrowserErrorRow, SessionRow, StudyRow, TabRow, now
+from fisherbeads.db.tables import BrowserErrorRow, PersonRow, SessionRow, StudyRow, TabRow, now
 from fisherbeads.db.tokens import digest
 from fisherbeads.people import consent, erasure, identities, inclusion
 from fisherbeads.people.history import history_of, lock_history
 from fisherbeads.people.statuses import STATUS_TITLES, has_ended
 from fisherbeads.sessions import places, plans
-from fisherbeads.sessions.course import Course
+from fisherbeads.sessions.course import Course, course_of
 from fisherbeads.sessions.refusals import Refusal, gone, unknown_credential
 from fisherbeads.sessions.rules import rules_of
 from fisherbeads.studies.recruiting import Outcome
 
 MAX_ERRORS = 50
+_TAB_AND_STUDY = (
+    select(StudyRow, TabRow)
+    .join_from(TabRow, SessionRow)
+    .join(StudyRow)
+    .where(TabRow.token_hash == bindparam("hash"))
+    .with_for_update(of=StudyRow, key_share=True)
+)
+_SESSION_AND_PERSON = (
+    select(SessionRow, PersonRow)
+    .join_from(SessionRow, PersonRow)
+    .where(SessionRow.id == bindparam("id"))
+    .with_for_update(of=SessionRow)
+)
 
 
-def identify(db: Db, token: str) -> tuple[TabRow, SessionRow]:
-    """The tab with this credential, and its session, locked."""
-    tab = db.get(TabRow, digest(token))
-    if tab is None:
+class Caller(NamedTuple):
+    """Holding these rows also spares every later lookup of them a query."""
+
+    study: StudyRow
+    tab: TabRow
+    session: SessionRow
+    person: PersonRow
+
+
+def identify(db: Db, token: str) -> Caller:
+    """Whose credential this is. The study is locked, and then the session."""
+    if (found := db.execute(_TAB_AND_STUDY, {"hash": digest(token)}).one_or_none()) is None:
         raise unknown_credential()
-    return tab, lock_session(db, tab.session_id)
+    study, tab = found
+    return Caller(study, tab, *db.execute(_SESSION_AND_PERSON, {"id": tab.session_id}).one())
 
 
 def lock_session(db: Db, session_id: int) -> SessionRow:
@@ -35,30 +57,30 @@ def lock_session(db: Db, session_id: int) -> SessionRow:
 
 
 def give_consent(
-    db: Db, tab: TabRow, session: SessionRow, parameters: Mapping[str, str], device: dict[str, Any]
-) -> None:
+    db: Db, caller: Caller, parameters: Mapping[str, str], device: dict[str, Any]
+) -> Course:
+    """Returns what was drawn for the person, now or at their first consent."""
+    study, tab, session, person = caller
     if session.status == "withdrawn":
         raise gone()
     if session.consented_at:
-        return
+        return course_of(db, session)
     if has_ended(session.status):
         raise Refusal(409, "invalid", "This session has ended.")
     if places.needs_place(db, session):
-        study = db.get_one(StudyRow, session.study_id)
         # Someone who was reading the consent form when the study was paused may still go on.
         if session.status == "abandoned":
             places.require_open(db, study, session.wave)
         places.require_room(db, study, session.wave, session.source)
     plans.take_version(db, session, tab.version)
-    if not session.step_order:
-        plans.draw_plan(db, session)
+    course = course_of(db, session) if session.step_order else plans.draw_plan(db, session)
     session.status, session.consent_browser, tab.device = "started", tab.browser_hash, device
     session.consented_at = session.seen_at = now()
-    identities.remember_ids(db, session, identities.ids_of(db, session, parameters.values()))
+    identities.remember_ids(db, session, identities.ids_in_link(db, session, parameters.values()))
     if session.withheld is None:
         session.exclusion = "Not finished"
-    if session.source == "prolific":
-        consent.review(db, history_of(db, session.person_id))
+    consent.review_if_listed(db, person)
+    return course
 
 
 def conclude(db: Db, session: SessionRow, course: Course) -> bool:
@@ -76,11 +98,10 @@ def conclude(db: Db, session: SessionRow, course: Course) -> bool:
     return True
 
 
-def leave(
-    db: Db, tab: TabRow, session: SessionRow, outcome: Outcome, keep_earlier: bool = False
-) -> None:
+def leave(db: Db, caller: Caller, outcome: Outcome, keep_earlier: bool = False) -> None:
+    session = caller.session
     if outcome == "withdrawn":
-        _withdraw(db, tab, session, keep_earlier)
+        _withdraw(db, caller.tab, session, keep_earlier)
     elif has_ended(session.status):
         return
     elif session.consented_at:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
@@ -16,6 +16,12 @@ from fisherbeads.studies.definition import Study
 MOST_STRANGERS = 1_000
 HOLDS_A_PLACE = (
     SessionRow.status.in_(HOLDING_A_PLACE) & ~SessionRow.replaced & ~SessionRow.retake_granted
+)
+_TAKEN = select(func.count()).where(
+    SessionRow.study_id == bindparam("study"),
+    SessionRow.wave == bindparam("wave"),
+    SessionRow.kind == "real",
+    HOLDS_A_PLACE,
 )
 
 
@@ -44,9 +50,11 @@ def require_room(db: Db, study: StudyRow, wave: int, source: str) -> None:
     content = catalog.current(db, study)
     if content.recruiting.cap is None:
         return
+    here = {"study": study.id, "wave": wave}
+    if db.connection().execute(_TAKEN, here).scalar_one() < content.recruiting.cap:
+        return
     release_idle(db, study, content)
-    here = (SessionRow.study_id == study.id, SessionRow.wave == wave, SessionRow.kind == "real")
-    if (db.scalar(select(func.count()).where(*here, HOLDS_A_PLACE)) or 0) >= content.recruiting.cap:
+    if db.connection().execute(_TAKEN, here).scalar_one() >= content.recruiting.cap:
         raise Full(content.texts["full"], study.id, wave, source)
 
 

@@ -12,6 +12,7 @@ from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PlanRow, SessionRow, StudyRow
 from fisherbeads.sessions import places
+from fisherbeads.sessions.course import Course, Part
 from fisherbeads.studies.definition import Plan, Study
 
 
@@ -22,7 +23,7 @@ def take_version(db: Db, session: SessionRow, version: int) -> None:
         db.execute(delete(PlanRow).where(PlanRow.session_id == session.id))
 
 
-def draw_plan(db: Db, session: SessionRow, only_step: str | None = None) -> None:
+def draw_plan(db: Db, session: SessionRow, only_step: str | None = None) -> Course:
     content = catalog.begun_with(db, session)
     if only_step:
         order = [only_step]
@@ -33,7 +34,8 @@ def draw_plan(db: Db, session: SessionRow, only_step: str | None = None) -> None
         session.condition = _condition(db, session, content)
         order = _least_used_order(db, session, content)
     session.step_order = " ".join(order)
-    store_plan(db, session, content.plan(order, session.seed))
+    store_plan(db, session, plan := content.plan(order, session.seed))
+    return Course(content, {name: Part(content.parts[name], plan[name], {}) for name in plan})
 
 
 def store_plan(db: Db, session: SessionRow, plan: Plan) -> None:

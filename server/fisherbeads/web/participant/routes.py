@@ -7,18 +7,20 @@ from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
 from pydantic_core import to_json
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import SessionRow, StudyRow, TabRow
+from fisherbeads.db.tables import SessionRow, StudyRow
 from fisherbeads.db.tokens import digest
 from fisherbeads.recruiters.secure_link import KeysUnavailable
 from fisherbeads.sessions import lifecycle
 from fisherbeads.sessions.arrivals import arrival_of
 from fisherbeads.sessions.course import course_of
 from fisherbeads.sessions.enrol import Visitor, enrol
+from fisherbeads.sessions.lifecycle import Caller
 from fisherbeads.sessions.links import Arrival, holds_preview_key, study_link
 from fisherbeads.sessions.record import Save
 from fisherbeads.sessions.refusals import Full, Refusal, unknown_credential
@@ -69,14 +71,12 @@ async def _write(request: Request, work: Callable[[], Any]) -> Response:
     return _json(await to_thread.run_sync(work, limiter=state.writers))
 
 
-async def _as_participant(
-    request: Request, act: Callable[[Db, TabRow, SessionRow], Any]
-) -> Response:
+async def _as_participant(request: Request, act: Callable[[Db, Caller], Any]) -> Response:
     token = _token(request)
 
     def in_transaction() -> Any:
         with services_of(request).database.write() as db:
-            return act(db, *lifecycle.identify(db, token)) or {}
+            return act(db, lifecycle.identify(db, token)) or {}
 
     return await _write(request, in_transaction)
 
@@ -91,10 +91,14 @@ async def save_trials(request: Request, sent: Trials) -> Response:
 def study_page(request: Request, slug: str) -> Response:
     with services_of(request).database.read() as db:
         study, content = _study(db, slug)
-    view = views.study_view(study.slug, content, content)
-    if study.state == "draft" and not holds_preview_key(study, request.query_params):
-        view |= dict.fromkeys(("title", "contact", "consent_html", "debrief_html"), "")
-    return render("participant.html", study=view)
+    hidden = study.state == "draft" and not holds_preview_key(study, request.query_params)
+    pages, key = _state(request).pages, (study.version, hidden)
+    if (page := pages.get(study.id)) is None or page[0] != key:
+        view = views.study_view(study.slug, content, content)
+        if hidden:
+            view |= dict.fromkeys(("title", "contact", "consent_html", "debrief_html"), "")
+        page = pages[study.id] = key, render("participant.html", study=view).body
+    return HTMLResponse(page[1])
 
 
 @router.post("/s/{slug}/enrol")
@@ -122,7 +126,6 @@ async def enrol_participant(request: Request, slug: str, sent: Enrolment) -> Res
         visitor = Visitor(sent.browser, sent.token, sent.device.model_dump())
         with database.write() as db:
             admission = enrol(db, study.id, arrival, visitor)
-        with database.read() as db:
             return views.admission_view(db, admission, sent.parameters)
 
     study, arrival = await to_thread.run_sync(read_arrival)
@@ -133,10 +136,10 @@ async def enrol_participant(request: Request, slug: str, sent: Enrolment) -> Res
 async def give_consent(request: Request, sent: Consent) -> Response:
     """Take a place in the study. The reply has the steps that were drawn for this person."""
 
-    def act(db: Db, tab: TabRow, session: SessionRow) -> dict[str, Any]:
-        device = sent.device.model_dump() if sent.device else tab.device
-        lifecycle.give_consent(db, tab, session, sent.parameters, device)
-        return views.course_view(db, session)
+    def act(db: Db, caller: Caller) -> dict[str, Any]:
+        device = sent.device.model_dump() if sent.device else caller.tab.device
+        course = lifecycle.give_consent(db, caller, sent.parameters, device)
+        return views.course_view(db, caller.study, caller.session, course)
 
     return await _as_participant(request, act)
 
@@ -146,8 +149,8 @@ async def finish(request: Request) -> Response:
     """The ending that the stored answers give, or else the trials that are still to be answered."""
     ended: list[SessionRow] = []
 
-    def act(db: Db, tab: TabRow, session: SessionRow) -> dict[str, Any]:
-        course = course_of(db, session)
+    def act(db: Db, caller: Caller) -> dict[str, Any]:
+        course = course_of(db, session := caller.session)
         if lifecycle.conclude(db, session, course):
             jobs.owe_results(db, session.study_id, [session.id])
             ended.append(session)
@@ -163,9 +166,9 @@ async def finish(request: Request) -> Response:
 
 @router.post("/api/leave")
 async def leave(request: Request, sent: Leaving) -> Response:
-    def act(db: Db, tab: TabRow, session: SessionRow) -> dict[str, Any]:
-        lifecycle.leave(db, tab, session, sent.outcome, sent.keep_earlier)
-        return {"ending": views.ending_view(db, session, sent.parameters)}
+    def act(db: Db, caller: Caller) -> dict[str, Any]:
+        lifecycle.leave(db, caller, sent.outcome, sent.keep_earlier)
+        return {"ending": views.ending_view(db, caller.session, sent.parameters)}
 
     return await _as_participant(request, act)
 
@@ -174,5 +177,5 @@ async def leave(request: Request, sent: Leaving) -> Response:
 async def report_error(request: Request, sent: ScriptError) -> Response:
     return await _as_participant(
         request,
-        lambda db, tab, session: lifecycle.note_error(db, session, sent.screen, sent.message),
+        lambda db, caller: lifecycle.note_error(db, caller.session, sent.screen, sent.message),
     )

@@ -22,10 +22,12 @@ ARRIVALS_PER_ADDRESS = 3_000
 CALLS_PER_TAB = 1_500
 _LOOKS_FOR_RETURNS = 10
 _SAVES_PER_COMMIT = 500
+# A commit costs more CPU than several saves. No browser waits for a save, except its last.
+_GATHERING_S = 0.02
 
 
 class SharedCommits:
-    """Saves that arrive while one commit is under way share the next."""
+    """Saves that arrive during one commit, or just after it in a crowd, share the next."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -54,6 +56,9 @@ class SharedCommits:
             for (_, future), reply in zip(batch, replies, strict=True):
                 if not future.cancelled():
                     future.set_result(reply)
+            busy = len({save.token_hash for save in saves}) > 1 or self._waiting
+            if busy and len(self._waiting) < _SAVES_PER_COMMIT:
+                await asyncio.sleep(_GATHERING_S)
 
     def _commit(self, saves: list[Save]) -> Sequence[Receipt | Exception]:
         try:
@@ -74,6 +79,8 @@ class ParticipantState:
         self.calls = RateLimit(CALLS_PER_TAB)
         # In a rush of arrivals, saves then wait behind two other writers at most.
         self.writers = CapacityLimiter(2)
+        # By study, the page that was last sent, with what it was made for.
+        self.pages: dict[int, tuple[object, bytes | memoryview]] = {}
         self._services = services
         self._looks = RateLimit(_LOOKS_FOR_RETURNS)
 

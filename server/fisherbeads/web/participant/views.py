@@ -57,7 +57,8 @@ def _bonus(db: Db, session: SessionRow) -> str | None:
 
 def admission_view(db: Db, admission: Admission, parameters: Mapping[str, str]) -> dict[str, Any]:
     session = admission.session
-    return course_view(db, session) | {
+    course = course_of(db, session) if session.consented_at else None
+    return course_view(db, admission.study, session, course) | {
         "token": admission.token,
         "session": session.code,
         "kind": session.kind,
@@ -69,13 +70,14 @@ def admission_view(db: Db, admission: Admission, parameters: Mapping[str, str]) 
     }
 
 
-def course_view(db: Db, session: SessionRow) -> dict[str, Any]:
+def course_view(
+    db: Db, study: StudyRow, session: SessionRow, course: Course | None
+) -> dict[str, Any]:
     """The study's words, and the person's steps. There are none before consent."""
-    study, steps = db.get_one(StudyRow, session.study_id), []
-    if session.consented_at:
-        course = course_of(db, session)
+    simulated, steps = session.kind == "simulated", []
+    if course:
         names = [name for name in session.step_order.split() if name in course.parts]
-        steps = [_step_view(course, name, session.kind == "simulated") for name in names]
+        steps = [_step_view(course, name, simulated) for name in names]
     shown = catalog.begun_with(db, session)
     return {"study": study_view(study.slug, shown, catalog.current(db, study)), "steps": steps}
 
