@@ -37,12 +37,12 @@ def test_requests_that_race_through_two_servers(lab, two_servers):
     lab.add_study(preset="beads-likert", recruiting={"cap": 6})
     tabs = [Person(lab, client, prolific_ids(n)) for n in range(10) for client in two_servers]
     with ThreadPoolExecutor(10) as pool:
-        statuses = [reply.status_code for reply in pool.map(Person.try_enrol, tabs)]
+        assert all(reply.is_success for reply in pool.map(Person.try_enrol, tabs))
+        statuses = [reply.status_code for reply in pool.map(Person.try_consent, tabs)]
         assert sorted(statuses) == [200] * 12 + [403] * 8
-        assert len(lab.all(SessionRow)) == 6
+        assert len(lab.all(SessionRow)) == 10
 
-        tabs = [tab for tab in tabs if tab.token]
-        assert all(tab.post("consent").is_success for tab in tabs)
+        tabs = [tab for tab, status in zip(tabs, statuses, strict=True) if status == 200]
         leaver = tabs[0]
         calls = [(tab, "trials", {"trials": [trial]}) for tab in tabs for trial in tab.trials()]
         calls += [(tab, "finish", {}) for tab in tabs] * 5
@@ -55,7 +55,7 @@ def test_requests_that_race_through_two_servers(lab, two_servers):
 
     assert all(tab.finish()["outcome"] == "completed" for tab in stayers)
     each = len(stayers[0].trials())
-    assert sorted(session.answered for session in lab.all(SessionRow)) == [0] + [each] * 5
+    assert sorted(session.answered for session in lab.all(SessionRow)) == [0] * 5 + [each] * 5
     assert len(lab.all(TrialRow)) == 5 * each
 
 

@@ -117,7 +117,8 @@ def test_a_member_cannot_reach_another_study_through_their_own(lab, client, walk
     assert other.post("/dashboard/new", slug="mine", start="fisher").is_success
     site["slug"] = "mine"
     rest = routes(client, "") - routes(client, r".*\{(code|key)\}")
-    assert statuses(walk(stranger, rest, csrf=other.csrf, decision="exclude", reason="x")) == {404}
+    fields = {"decision": "exclude", "reason": "x", "kind": "real"}
+    assert statuses(walk(stranger, rest, csrf=other.csrf, **fields)) == {404}
 
 
 def test_an_api_token_only_downloads_its_owners_studies(lab, walk, stranger, site):

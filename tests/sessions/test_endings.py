@@ -53,7 +53,7 @@ def test_closing_the_tab_after_the_last_trial_still_finishes(lab, person):
     one = person().begin()
     one.send(one.trials())
     lab.work()
-    assert (lab.session(one.code).status, len(lab.all(FitRow))) == ("completed", 6)
+    assert (lab.session(one.code).status, len(lab.all(FitRow))) == ("completed", 9)
 
 
 def test_a_bad_trial_is_named_and_its_neighbours_are_stored(lab, person):
@@ -136,7 +136,7 @@ def test_a_withdrawal_from_elsewhere_hides_at_once_and_erases_when_confirmed(
 
     researcher.post(f"{HOME}/people/{one.code}/withdrawal", **({} if confirmed else {"cancel": 1}))
     lab.work()
-    assert len(researcher.table("fits", included_only=1)) == (0 if confirmed else 6)
+    assert len(researcher.table("fits", included_only=1)) == (0 if confirmed else 9)
     assert bool(lab.all(TrialRow)) is not confirmed
 
 

@@ -64,7 +64,7 @@ def test_arrivals_who_do_not_consent_take_no_place(lab, person):
     assert hesitant.try_consent().json()["code"] == "full"
     walk_away(lab, hesitant)
     assert person(5).try_enrol().json()["code"] == "full"
-    assert hesitant.try_enrol().json()["code"] == "full"
+    assert hesitant.try_consent().json()["code"] == "full"
 
 
 @pytest.mark.parametrize("status", ["RETURNED", "SCREENED OUT"])
