@@ -185,6 +185,14 @@ def test_an_older_file_relists_nobody(study, reviewer_without_token, person, lat
     assert "ready" not in reviewer_without_token.groups()
 
 
+def test_a_row_without_a_submission_id_is_not_taken_as_settled(
+    study, reviewer_without_token, person
+):
+    person(1).complete()
+    reviewer_without_token.read_file((1, AWAITING, 30, ""))
+    assert reviewer_without_token.groups()["look"] == [1]
+
+
 def test_prolific_itself_can_take_a_rejection_back(study, reviewer, prolific, person):
     person(1).complete()
     listed = prolific.submit(1, "REJECTED")

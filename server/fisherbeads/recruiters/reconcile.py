@@ -178,7 +178,8 @@ def _judge(payee: Payee, row: Listed, rules: _Rules, another_is_ready: bool) -> 
     def entry(group: str, *notes: str, can_approve: bool = False) -> Entry:
         return Entry(payee, row, session, group, [*notes, *revoked], can_approve)
 
-    if row.lookup not in payee.ids or row.status in _DECIDED:
+    ids_are_erased = (payee.lookup if row.status == AWAITING else row.lookup) not in payee.ids
+    if ids_are_erased or row.status in _DECIDED:
         return entry("settled")
     if row.status == PROCESSING:
         return entry("sent", "Prolific is processing it.")
