@@ -11,11 +11,18 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
-import pandas as pd
+import own_models
 import scipy_fits
 
+from fisherbeads.api.trial_files.reader import read_trials
 from fisherbeads.cli import main
+from fisherbeads.modeling.records import Model
+from fisherbeads.tasks import registry
+from fisherbeads.tasks.contract.modelled import modelled
+from fisherbeads.tasks.contract.observations import Observations
+from fisherbeads.tasks.contract.trials import Trials
 
 ROUNDS, PEOPLE, BASELINE_PEOPLE = 5, 1_000, 10
 
@@ -53,27 +60,53 @@ def engine_ms(task: str, file: Path, out: Path) -> float:
     return (time.process_time() - started) / PEOPLE * 1000
 
 
-def baseline_ms(task: str, people: list[pd.DataFrame]) -> float:
+def baseline_ms(task: str, people: list[Trials]) -> float:
     """CPU time per person in this thread alone, for the estimates alone."""
     models, problem = scipy_fits.TASKS[task]
     started = time.thread_time()
-    for person in people:
-        trials = {name: column.to_numpy() for name, column in person.items()}
+    for trials in people:
         for model in models:
             scipy_fits.lowest(problem(model, trials), starts=8)
     return (time.thread_time() - started) / len(people) * 1000
 
 
+def without_rivals_ms(task: str, file: Path, out: Path) -> float:
+    """The same for just the models that the baseline fits."""
+    kept = tuple(m for m in registry.models()[task] if m.name in scipy_fits.TASKS[task][0])
+    with mock.patch.object(registry, "models", return_value={task: kept}):
+        return engine_ms(task, file, out)
+
+
+def model_ms(model: Model, people: list[Trials]) -> float:
+    """CPU time per person for one model alone, from trials in memory."""
+    task = modelled(model.task)[1]
+    task.prepare(model)
+    started = time.thread_time()
+    for trials in people:
+        task.fit(model, Observations(task, trials))
+    return (time.thread_time() - started) / len(people) * 1000
+
+
 def measure(task: str, folder: Path) -> None:
     file = cohort(task, PEOPLE, folder)
-    people = [person for _, person in pd.read_csv(file).groupby("participant")]
+    people = [visit.trials for visit in read_trials(registry.TASKS[task], file).visits]
     engine_ms(task, file, folder)
     rounds = [
-        (engine_ms(task, file, folder), baseline_ms(task, people[at::ROUNDS][:BASELINE_PEOPLE]))
+        (
+            without_rivals_ms(task, file, folder),
+            engine_ms(task, file, folder),
+            baseline_ms(task, people[at::ROUNDS][:BASELINE_PEOPLE]),
+        )
         for at in range(ROUNDS)
     ]
-    ours, baseline = map(median, zip(*rounds, strict=True))
+    ours, everything, baseline = map(median, zip(*rounds, strict=True))
     print(f"{task}: {ours:.2f} ms a person; SciPy {baseline:.0f} ms; {baseline / ours:.0f} times")
+    print(f"{task}: with the rivals {everything:.2f} ms, {everything / ours - 1:+.0%}")
+    for own, peer in own_models.PAIRS:
+        if own.task == task:
+            times = [[model_ms(m, people[:200]) for m in (own, peer)] for _ in range(3)]
+            mine, theirs = map(median, zip(*times, strict=True))
+            print(f"{task}: {own.name} {mine:.2f} ms, {mine / theirs:.1f} times {peer.name}")
     for count in (200, 20_000) if "--large" in sys.argv else (200,):
         seconds, megabytes = run("fit", task, cohort(task, count, folder), "--out", folder)
         print(f"{task}: {count:,} people as a whole command: {seconds:.1f} s, {megabytes:.0f} MB")

@@ -73,6 +73,5 @@ def test_a_packages_task_and_models_run_and_their_results_outlast_it(
                 assert researcher.get(page).status_code == 200
             assert "Cautious" in researcher.get(f"{home}/people/{people['session'][0]}").text
     for old, new in zip(before, after, strict=True):
-        kept = [name for name in old if not name.startswith("Cautious_") and "best" not in name]
-        pd.testing.assert_frame_equal(old[kept], new[kept])
+        pd.testing.assert_frame_equal(old, new, check_like=True)
     run(settings, "report", "weather", "--out", tmp_path / "report", "--all")

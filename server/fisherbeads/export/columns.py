@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fisherbeads.tasks.contract.step import Step
+from fisherbeads.tasks.uninstalled import tested_parameters
 
 IDENTITY = {
     "participant": "The person's pseudonym, the same in every wave",
@@ -92,8 +93,6 @@ def model_columns(parts: Sequence[Step]) -> dict[str, str]:
     for key, (best, own) in model_prefixes(parts).items():
         step = latest[key]
         columns[f"{best}best_model"] = f"{step.title}: the model with the most evidence"
-        model = next(model for model in step.models() if model.name == step.default_model())
-        for parameter in model.parameters:
-            meaning = f"{parameter.title} in {model.name}. {parameter.meaning}"
-            columns[f"{own}{model.name}_{parameter.name}"] = meaning
+        for name, meaning in tested_parameters(step).items():
+            columns[f"{own}{step.default_model()}_{name}"] = meaning
     return columns

@@ -29,11 +29,23 @@ def stored_form(step: Step) -> Row:
         "measures": dict(step.measures()),
         "questions": [question.model_dump() for question in step.comprehension_questions()],
         "description": step.describe(),
+        "default_model": step.default_model(),
+        "tested_parameters": tested_parameters(step),
         "length": step.length(),
         "minutes": step.minutes(),
         "max_bonus": step.max_bonus(),
     }
     return stored | {_ABOUT: about}
+
+
+def tested_parameters(step: Step) -> dict[str, str]:
+    """The default model's parameters, each with its entry in a codebook."""
+    if isinstance(step, UninstalledStep):
+        return dict(step.about["tested_parameters"])
+    if not step.default_model():
+        return {}
+    model = step.model()
+    return {p.name: f"{p.title} in {model.name}. {p.meaning}".strip() for p in model.parameters}
 
 
 def settings_or_stand_in(stored: Row) -> "Row | UninstalledStep":
@@ -96,6 +108,11 @@ class UninstalledStep(Step):
     @classmethod
     def codebook(cls) -> dict[str, str]:
         return dict(cls.columns)
+
+    @classmethod
+    def default_model(cls) -> str | None:
+        name: str | None = cls.about["default_model"]
+        return name
 
     @classmethod
     def module(cls, name: str) -> Any:
