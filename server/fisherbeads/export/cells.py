@@ -7,26 +7,32 @@ from typing import Any
 
 from msgspec import json
 
-_DIGITS = b"0123456789".ljust(256, b"?")
 
+def as_numbers(*columns: Sequence[Any]) -> list[str] | None:
+    """Each row's numbers as `repr` writes them, between commas, with booleans as 1 and 0.
 
-def as_numbers(column: Sequence[Any]) -> Sequence[str] | None:
-    """Numbers as `repr` writes them, and booleans as 1 and 0. None if the column needs `each`."""
-    if isinstance(column[0], str):
+    None if the columns need `each`.
+    """
+    if isinstance(columns[0][0], str):
         return None
-    with suppress(TypeError, ValueError):
-        # Yes or no, and other single digits, are a third of all cells.
-        digits = bytes(column).translate(_DIGITS)
-        if b"?" not in digits:
-            return digits.decode()
     # A JSON encoder writes numbers several times faster than `repr`.
-    text = json.encode(column).decode()[1:-1]
+    text = json.encode(list(zip(*map(_without_booleans, columns), strict=True))).decode()[2:-2]
     if '"' in text:
         return None
-    if "l" in text or "t" in text:
-        text = text.replace("null", "").replace("false", "0").replace("true", "1")
-    # It spells very large and very small ones differently.
-    return None if "e" in text or "0.0000" in text else text.split(",")
+    if "n" in text:
+        text = text.replace("null", "")
+    if "e" in text:
+        text = text.replace("false", "0").replace("true", "1")
+    # It spells very large and very small numbers differently.
+    return None if "e" in text or "0.0000" in text else text.split("],[")
+
+
+def _without_booleans(column: Sequence[Any]) -> Sequence[Any]:
+    """Where that is quick: replacing them in the text takes longer."""
+    if isinstance(column[0], bool):
+        with suppress(TypeError, ValueError):
+            return bytes(column)
+    return column
 
 
 def each(

@@ -3,14 +3,14 @@
 import re
 import shutil
 from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from fisherbeads.export import cells
 from fisherbeads.export.about import about, definitions
 from fisherbeads.export.dataset import Dataset
-from fisherbeads.export.table import ExportTable, codebook
+from fisherbeads.export.table import Batch, ExportTable, codebook
 from fisherbeads.files.csv_text import as_text
 
 _BLOCK = 1 << 20
@@ -21,12 +21,18 @@ def write_csv(table: ExportTable, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(map(_text, table.columns)) + "\r\n")
         for batch in table.batches():
-            lines = map(",".join, zip(*map(_fields, batch), strict=True))
+            lines = map(",".join, zip(*_fields(batch), strict=True))
             file.write("\r\n".join(lines) + "\r\n")
 
 
-def _fields(column: Sequence[Any]) -> Sequence[str]:
-    return cells.as_numbers(column) or cells.each(column, _text, str)
+def _fields(batch: Batch) -> Iterator[list[str]]:
+    """The columns as text. Neighbouring numbers come as one, which saves making each a string."""
+    for _, neighbours in groupby(batch, lambda column: isinstance(column[0], str)):
+        columns = list(neighbours)
+        if numbers := cells.as_numbers(*columns):
+            yield numbers
+        else:
+            yield from (cells.as_numbers(one) or cells.each(one, _text, str) for one in columns)
 
 
 def _text(text: str) -> str:
