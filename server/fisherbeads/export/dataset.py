@@ -75,6 +75,7 @@ class Dataset:
             for version, session in versions.items()
         }
         self._shown = {session.id: names[session.version] for session in self.sessions}
+        self._trials = trials.TrialReader(db, self.rules, self.sessions, self.identity)
 
     def for_sharing(self) -> "Dataset":
         """Without the people who never consented."""
@@ -109,7 +110,7 @@ class Dataset:
         return BlockTable(
             f"{task}_trials",
             IDENTITY | STEP | step.codebook() | finished,
-            partial(trials.blocks, self.db, self.rules, task, self.sessions, self.identity),
+            partial(self._trials.blocks, task),
             step.free_text,
         )
 

@@ -17,6 +17,7 @@ from fisherbeads.sessions.rules import Rules
 from fisherbeads.tasks.contract.step import Row, Step
 
 _SESSIONS_AT_ONCE = 200
+_SHORT_PLAN_BYTES = 4_000
 _PARTS = json.Decoder(dict[str, Raw])
 
 
@@ -31,48 +32,63 @@ class _StoredPart:
     answers: str
 
 
-def blocks(
-    db: Db, rules: Rules, task: str, sessions: Sequence[SessionRow], identity: dict[int, Row]
-) -> Iterator[Block]:
-    """For each session and step, the same values as `Step.rows` gives."""
-    plans, answers = _ColumnReader(), _ColumnReader()
-    for part in _stored_parts(db, task, sessions):
-        step = rules.judged(part.step)
-        block, finished = _as_stored(step, part, plans, answers) or _by_row(step, part)
-        shared = {"step": rules.name(part.step), "task_finished": finished}
-        yield Block(
-            block.length, block.columns, block.constants | identity[part.session_id] | shared
+class TrialReader:
+    def __init__(
+        self, db: Db, rules: Rules, sessions: Sequence[SessionRow], identity: dict[int, Row]
+    ) -> None:
+        self.db, self.rules, self.sessions, self.identity = db, rules, sessions, identity
+        # A session's plan holds all its parts. Keeping the short ones saves most tables a reading.
+        self._short_plans: dict[tuple[int, str], Raw] = {}
+        self._met: dict[tuple[int, str, str], list[Step]] = {}
+
+    def blocks(self, task: str) -> Iterator[Block]:
+        """For each session and step, the same values as `Step.rows` gives."""
+        plans, answers = _ColumnReader(), _ColumnReader()
+        for start in range(0, len(self.sessions), _SESSIONS_AT_ONCE):
+            for part in self._parts(task, self.sessions[start : start + _SESSIONS_AT_ONCE]):
+                step = self.rules.judged(part.step)
+                block, finished = _as_stored(step, part, plans, answers) or _by_row(step, part)
+                shared = {"step": self.rules.name(part.step), "task_finished": finished}
+                block.constants.update(self.identity[part.session_id] | shared)
+                yield block
+
+    def _parts(self, task: str, sessions: Sequence[SessionRow]) -> Iterator[_StoredPart]:
+        steps = {(s.id, step.name): step for s in sessions for step in self._steps(task, s)}
+        # One row for a part costs far less than a row for each trial.
+        trials = select(
+            TrialRow.session_id,
+            TrialRow.step,
+            func.aggregate_strings(cast(TrialRow.index, Text), ","),
+            func.aggregate_strings(cast(TrialRow.answer, Text), ","),
+        ).where(
+            TrialRow.session_id.in_({session_id for session_id, _ in steps}),
+            TrialRow.step.in_({name for _, name in steps}),
         )
+        found = self.db.connection().execute(trials.group_by(TrialRow.session_id, TrialRow.step))
+        stored = {(session_id, name): texts for session_id, name, *texts in found.all()}
+        plans = self._plans([key for key in steps if key in stored])
+        for key, step in steps.items():
+            if key in stored and key in plans:
+                indices, answers = stored[key]
+                yield _StoredPart(key[0], step, plans[key], indices, f"[{answers}]")
 
+    def _steps(self, task: str, session: SessionRow) -> list[Step]:
+        if (key := (session.version, session.step_order, task)) not in self._met:
+            study = catalog.begun_with(self.db, session)
+            parts = (study.parts[name] for name in study.parts_in(session.step_order.split()))
+            self._met[key] = [part for part in parts if part.task == task]
+        return self._met[key]
 
-def _stored_parts(db: Db, task: str, sessions: Sequence[SessionRow]) -> Iterator[_StoredPart]:
-    # One row for a part costs far less than a row for each trial.
-    trials = select(
-        TrialRow.session_id,
-        TrialRow.step,
-        func.aggregate_strings(cast(TrialRow.index, Text), ","),
-        func.aggregate_strings(cast(TrialRow.answer, Text), ","),
-    ).group_by(TrialRow.session_id, TrialRow.step)
-    connection = db.connection()
-    met: dict[tuple[int, str], list[Step]] = {}
-    for start in range(0, len(sessions), _SESSIONS_AT_ONCE):
-        steps: dict[int, list[Step]] = {}
-        for session in sessions[start : start + _SESSIONS_AT_ONCE]:
-            if (key := (session.version, session.step_order)) not in met:
-                study = catalog.begun_with(db, session)
-                parts = (study.parts[name] for name in study.parts_in(session.step_order.split()))
-                met[key] = [part for part in parts if part.task == task]
-            steps[session.id] = met[key]
-        names = {step.name for theirs in steps.values() for step in theirs}
-        wanted = trials.where(TrialRow.session_id.in_(steps), TrialRow.step.in_(names))
-        stored = {(row[0], row[1]): row for row in connection.execute(wanted)}
-        planned = select(PlanRow.session_id, cast(PlanRow.plan, Text))
-        planned = planned.where(PlanRow.session_id.in_(steps)).order_by(PlanRow.session_id)
-        for session_id, text in connection.execute(planned).all():
-            plan = _PARTS.decode(text)
-            for step in steps[session_id]:
-                if step.name in plan and (row := stored.get((session_id, step.name))):
-                    yield _StoredPart(session_id, step, plan[step.name], row[2], f"[{row[3]}]")
+    def _plans(self, keys: Sequence[tuple[int, str]]) -> dict[tuple[int, str], Raw]:
+        plans = {key: self._short_plans[key] for key in keys if key in self._short_plans}
+        unread = PlanRow.session_id.in_({key[0] for key in keys if key not in plans})
+        query = select(PlanRow.session_id, cast(PlanRow.plan, Text)).where(unread)
+        for session_id, text in self.db.connection().execute(query).all():
+            for name, plan in _PARTS.decode(text).items():
+                plans[session_id, name] = plan
+                if len(plan) <= _SHORT_PLAN_BYTES:
+                    self._short_plans[session_id, name] = plan.copy()
+        return plans
 
 
 def _by_row(step: Step, part: _StoredPart) -> tuple[Block, bool]:
