@@ -1,4 +1,4 @@
-"""What reports find in simulated studies: python -m benchmarks.group_studies"""
+"""What the papers' tests find in simulated studies: python -m benchmarks.group_studies"""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fisherbeads.analysis.options import ReportOptions
-from fisherbeads.analysis.report import build_report
+from fisherbeads.analysis.report import editions
 from fisherbeads.tasks.beads.step import BeadsStep
 from fisherbeads.tasks.fisher.step import FisherStep
 from tests.analysis.reading import frame
@@ -19,12 +19,17 @@ NULL_STUDIES, NULL_PEOPLE, POPULATION = 200, 100, 1_000
 NOT_NULL = ("correlations", "normality")
 
 
+def tests_of(data, options):
+    """The report's first edition, which has all but the group model."""
+    return next(editions(data, options))
+
+
 def second_dataset() -> None:
     """The beads paper's 111 controls and 56 patients."""
     places, tests = Counter(), []
     for seed in range(REPLICATIONS):
         data = simulate_study([BeadsStep()], controls=111, patients=56, seed=seed)
-        report = build_report(data, ReportOptions(group="diagnosis"))
+        report = tests_of(data, ReportOptions(group="diagnosis"))
         selection = frame(report, "included-1-beads-selection")
         for group in GROUPS:
             theirs = selection[selection["Group"] == group].nlargest(2, "Expected frequency")
@@ -52,7 +57,7 @@ def null_studies() -> None:
             score=random.binomial(50, random.beta(4, 6, NULL_PEOPLE)),
             age=random.integers(18, 66, NULL_PEOPLE),
         )
-        report = build_report(replace(population, people=people), options)
+        report = tests_of(replace(population, people=people), options)
         for table in report.views[0].results():
             if table.kind != "table" or table.id.endswith(NOT_NULL):
                 continue

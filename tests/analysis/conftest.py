@@ -2,12 +2,23 @@ from dataclasses import replace
 
 import pytest
 
+from fisherbeads.analysis.answers import GroupModel, Refusal
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
 from fisherbeads.tasks.beads.step import BeadsStep
 from fisherbeads.tasks.draws.step import DrawsStep
 from fisherbeads.tasks.fisher.step import FisherStep
 from tests.analysis.simulated import questionnaire, simulate_study
+
+
+def refuse(patch):
+    patch.setattr(GroupModel, "answer", lambda *_: Refusal("It was not asked."))
+
+
+@pytest.fixture
+def without_group_model(monkeypatch):
+    """For tests of the rest of a report, which would otherwise take minutes."""
+    refuse(monkeypatch)
 
 
 @pytest.fixture(scope="session")
@@ -22,5 +33,8 @@ def study():
 
 @pytest.fixture(scope="session")
 def report(study):
+    """Without the group model."""
     options = ReportOptions(group="diagnosis", traits=["aq_total", "score"], covariates=["age"])
-    return build_report(study, options)
+    with pytest.MonkeyPatch.context() as patch:
+        refuse(patch)
+        return build_report(study, options)

@@ -15,7 +15,11 @@ def prose(report, view=0):
 
     def texts(section):
         for item in section.items:
-            yield from [item.text] if isinstance(item, Sentence) else getattr(item, "notes", [])
+            yield from (
+                [f"{item.lead} {item.text}"]
+                if isinstance(item, Sentence)
+                else getattr(item, "notes", [])
+            )
         for subsection in section.subsections:
             yield from texts(subsection)
 

@@ -43,7 +43,7 @@ def simulate_study(steps, controls, patients=0, seed=0):
             sent = science.respond(step, plan, random.getrandbits(32), populations[number])
             rows = list(step.rows(plan, {at: step.accept(at, one) for at, one in sent.items()}))
             found = science.assess(step, rows)
-            whose = {"session": person["session"], "task": step.task}
+            whose = {"session": person["session"], "step": step.key}
             trials += [whose | row for row in rows]
             fits += [whose | asdict(fit) | fit.parameters for fit in found.fits]
             person |= {f"{step.name}_{name}": value for name, value in found.measures.items()}
@@ -55,16 +55,16 @@ def simulate_study(steps, controls, patients=0, seed=0):
         )
 
     visits = for_each(take_part, range(len(populations)), silent, "Simulating")
-    by_task = {}
+    by_step = {}
     for _, trials, _ in visits:
         for row in trials:
-            by_task.setdefault(row.pop("task"), []).append(row)
+            by_step.setdefault(row.pop("step"), []).append(row)
     return StudyData(
         title="A simulated study",
         steps=steps,
         people=pd.DataFrame([person for person, _, _ in visits]),
-        measures={s.name: {name: f"{s.name}_{name}" for name in s.measures()} for s in steps},
-        trials={task: pd.DataFrame(rows) for task, rows in by_task.items()},
+        measures={s.key: {name: f"{s.name}_{name}" for name in s.measures()} for s in steps},
+        trials={key: pd.DataFrame(rows) for key, rows in by_step.items()},
         fits=pd.DataFrame([fit for _, _, fits in visits for fit in fits]),
         labels={"age": "Age in years"},
         withdrawn={},

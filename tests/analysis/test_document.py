@@ -3,12 +3,15 @@
 import re
 from base64 import b64decode
 from dataclasses import replace
+from io import BytesIO
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.image import imread
 
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
+from fisherbeads.document.charts import person_plot
 from fisherbeads.document.figures import previews, render
 from fisherbeads.document.html import html, write_report
 from fisherbeads.document.records import Axis, Panel, Plot, Report, Section, Series, View
@@ -71,7 +74,7 @@ def test_the_same_plot_gives_the_same_bytes(format):
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_researchers_text_stays_text(study):
+def test_a_researchers_text_stays_text(study, without_group_model):
     long = "a very long name " * 30
     people = study.people.assign(included=1, site=[*HOSTILE, long] * 8)
     data = replace(study, title="<script>", steps=study.steps[2:3], people=people)
@@ -82,6 +85,43 @@ def test_a_researchers_text_stays_text(study):
     page = html(report, drawn)
     assert "&lt;b&gt;&amp;" in page and "<b>" not in page and "<script" not in page
     assert "'=1" in report.table("included-1-draws-measures").csv()
+
+
+@pytest.mark.parametrize("columns", [1, 2, 4])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "SPQ_COGNITIVE_PERCEPTUAL_TOTAL_AT_BASELINE_WITH_MISSING_ITEMS_IMPUTED",
+        "Positive and Negative Syndrome Scale, positive symptoms at the second follow-up",
+    ],
+)
+def test_a_long_name_is_whole_and_inside_the_figure(name, columns):
+    dots = Series(kind="scatter", label=name, x=[0, 1], y=[0, 1])
+    panel = Panel(x=Axis(label=name), y=Axis(label=name), series=[dots])
+    plot = Plot(id="p", title="", caption="", panels=[panel] * columns, columns=columns)
+    written = "".join(words(render(plot, "svg"))).replace(" ", "")
+    assert written.count(name.replace(" ", "")) == 2 * columns + 1
+    pixels = imread(BytesIO(render(plot, "png")))
+    assert all((edge == 1).all() for edge in (pixels[[0, -1]], pixels[:, [0, -1]]))
+
+
+def test_a_chart_that_release_1_stored_is_drawn_at_the_same_beads():
+    ratings = {"label": "Ratings", "points": [[1, 0.8], [3, 0.4]], "line": []}
+    ticks = [[1, "B"], [2, "R"], [3, "R"]]
+    chart = {
+        "title": "One",
+        "x_label": "Bead",
+        "y_label": "P",
+        "x_ticks": ticks,
+        "series": [ratings],
+    }
+    [panel] = person_plot([chart]).panels
+    [dots] = panel.series
+    assert [(panel.x.name(x), y) for x, y in zip(dots.x, dots.y, strict=True)] == [
+        ("B", 0.8),
+        ("R", 0.4),
+    ]
+    assert dots.x == [0, 2] and person_plot([panel.model_dump()]).panels == [panel]
 
 
 def test_only_two_views_get_a_switch(report):

@@ -15,6 +15,8 @@ from fisherbeads.tasks.beads.step import BeadsStep
 from tests.analysis.reading import frame, prose
 from tests.analysis.simulated import simulate_study
 
+pytestmark = pytest.mark.usefixtures("without_group_model")
+
 
 def included(study, table):
     people = study.people[study.people["included"] == 1]
@@ -72,7 +74,7 @@ def test_another_model_can_be_picked(study):
 
 
 def test_models_are_compared_within_each_group(study, report):
-    fits = included(study, study.fits).query("task == 'fisher' and diagnosis == 'patient'")
+    fits = included(study, study.fits).query("step == 'fisher' and diagnosis == 'patient'")
     evidence = fits.pivot(index="session", columns="model", values="log_evidence")
     shown = frame(report, "included-1-fisher-selection").query("Group == 'patient'")
     expected = select_model(evidence[shown["Model"]].to_numpy())

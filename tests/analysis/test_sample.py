@@ -11,6 +11,8 @@ from fisherbeads.analysis.report import build_report
 from fisherbeads.errors import InputError
 from tests.analysis.reading import frame, prose
 
+pytestmark = pytest.mark.usefixtures("without_group_model")
+
 
 @pytest.fixture
 def draws(study):
@@ -106,7 +108,9 @@ def test_an_emptied_name_leaves_its_people_out_of_everything(draws):
         (ReportOptions(subset=[where("age", ">", "old")]), "'old' is not one"),
         (ReportOptions(subset=[where("age", "!=", "nan")]), "'nan' is not one"),
         (ReportOptions(subset=[where("diagnosis", ">", "a")]), "holds text"),
-        (ReportOptions(models={"draws": "HGF6"}), "no model called 'HGF6'"),
+        (ReportOptions(models={"draws": "HGF6"}), "no model.* 'HGF6'"),
+        (ReportOptions(models={"baeds": "HGF6"}), "no step or task called 'baeds'"),
+        (ReportOptions(group="diagnosis", reference="well"), "not one of the groups"),
     ],
 )
 def test_options_that_make_no_sense_are_refused(draws, options, message):

@@ -12,7 +12,7 @@ from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
 from tests.analysis.reading import frame, prose
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.usefixtures("without_group_model")]
 PICKED = ReportOptions(group="diagnosis", traits=["score"], covariates=["age"])
 
 

@@ -95,10 +95,15 @@ def test_the_beads_study_in_two_waves_with_three_groups(
     lead.sees("18 of 19 rows match").sees(prolific_ids(19)["PROLIFIC_PID"])
     lead.press("Save").sees("18 matched")
 
-    lead.follow("Results").sees("Groups: Diagnosis").sees("Kruskal-Wallis")
+    lead.follow("Results").sees("Groups: Diagnosis")
+    lead.page.get_by_role("heading", name="The tests of Adams et al.").click()
+    # What was unfolded stays so while the group model fills in.
+    lead.sees("Reliability:").sees("Kruskal-Wallis")
     lead.page.get_by_text("What to compare.").click()
     lead.fill({"Wave": "Wave 2", "Only people who finished every wave": True}).press("Show results")
-    lead.sees("Wave 2.").sees("Tukey").sees("18 finished")
+    lead.sees("Wave 2.").sees("18 finished").sees("change between waves")
+    lead.page.get_by_role("heading", name="Answers and measures").click()
+    lead.sees("Tukey")
 
     people = [row for row in downloaded(lead, "participants.csv") if row["IQ"] == "91.5"]
     assert [(row["wave"], row["Diagnosis"]) for row in people] == [

@@ -106,7 +106,7 @@ def test_an_imported_file_gives_the_librarys_fits(lab, researcher, task, name):
     researcher.get(f"{HOME}/results")
     lab.work()
     page = researcher.get(f"{HOME}/results").text
-    assert "Model comparison" in page and "no settings are on record" in page
+    assert "Model comparison" in page and "No settings are on record" in page
 
 
 def test_a_report_on_previews_follows_new_previews(lab, person, researcher):

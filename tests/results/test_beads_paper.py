@@ -1,8 +1,10 @@
 """The beads paper's second dataset, simulated, from stored trials to the report."""
 
+from itertools import islice
+
 from fisherbeads import catalog
 from fisherbeads.analysis.options import ReportOptions
-from fisherbeads.analysis.report import build_report
+from fisherbeads.analysis.report import editions
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
 from fisherbeads.people import variables
@@ -23,7 +25,10 @@ def test_the_papers_findings_come_out(lab):
         data = study_data(
             Dataset(db, catalog.require_study(db, "study"), Selection(everything=True))
         )
-    report = build_report(data, ReportOptions(group="group"))
+    _, report = islice(editions(data, ReportOptions(group="group")), 2)
+    findings = "\n".join(report.views[0].sections[0].lines())
+    assert "Belief instability is higher in patients than in controls" in findings
+    assert "Response precision is lower in patients than in controls" in findings
     _, _, kappa1, nu = read_csv(report.table("included-1-beads-parameters-groups").csv())
     assert "kappa1" in kappa1["Variable"] and "log nu" in nu["Variable"]
     # A positive Z means that the controls are higher.

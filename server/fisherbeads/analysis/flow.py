@@ -1,12 +1,14 @@
 """How many people arrived, finished and were excluded, and why."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from fisherbeads.analysis import sample
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.document.layouts import Entry, table
-from fisherbeads.document.records import Item, Sentence
+from fisherbeads.document.records import Item, Sentence, Table
 
 NOT_REAL = {
     "simulated": "Simulated people: {} of {}. Their answers come from a model, not from anyone.",
@@ -21,9 +23,15 @@ ENDINGS = {
 }
 
 
+@dataclass(frozen=True)
+class Account:
+    opening: list[Item]
+    table: Table
+
+
 def follow(
     data: StudyData, options: ReportOptions, with_exclusions: bool
-) -> tuple[pd.DataFrame, list[Item]]:
+) -> tuple[pd.DataFrame, Account]:
     """The rows that are analysed, and the account of how they came to be."""
     attempts = data.people[data.people["wave"] == options.wave]
     finished = sample.counted(attempts, with_exclusions=False)
@@ -67,11 +75,8 @@ def follow(
         for kind, warning in NOT_REAL.items()
         if (count := int((analysed["kind"] == kind).sum()))
     ]
-    return analysed, [
-        *items,
-        Sentence(text=summary),
-        table("flow", "Participant flow", rows, notes),
-    ]
+    flow = table("flow", "Participant flow", rows, notes)
+    return analysed, Account([*items, Sentence(text=summary)], flow)
 
 
 def _stage(stage: str, people: int, reason: str = "") -> list[Entry]:

@@ -1,11 +1,15 @@
 """What a researcher picks for a report."""
 
-from collections.abc import Collection
-from typing import Literal
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
-from fisherbeads.errors import InputError
+from fisherbeads.errors import InputError, first_problem
+
+MOST_PICKED = 12
+_CRITERION = re.compile(r"(?P<variable>.+?)\s*(?P<comparison><=|>=|!=|=|<|>)\s*(?P<value>.+)")
 
 
 def level_name(value: float | str) -> str:
@@ -20,6 +24,12 @@ class Criterion(BaseModel):
     comparison: Literal["=", "!=", "<", "<=", ">", ">="]
     value: str
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not (match := _CRITERION.fullmatch(text.strip())):
+            raise InputError(f'Write a rule such as "aq_total<26", not {text!r}.')
+        return cls.model_validate(match.groupdict())
+
     def __str__(self) -> str:
         return f"{self.variable} {self.comparison} {self.value}"
 
@@ -31,13 +41,15 @@ class ReportOptions(BaseModel):
     # Levels of `group` to compare, by the label they get. Several levels can share one, and an
     # empty label leaves its people out of the report. With no entry, all are compared as they are.
     levels: dict[str, str] = {}
-    traits: list[str] = Field([], max_length=12)
-    covariates: list[str] = Field([], max_length=12)
+    # The group that the others are compared with. The first, if none is named.
+    reference: str | None = None
+    traits: list[str] = Field([], max_length=MOST_PICKED)
+    covariates: list[str] = Field([], max_length=MOST_PICKED)
     wave: int = Field(1, ge=1, le=100)
     # Keep only the people who finished every wave, so that waves describe the same people.
     all_waves_only: bool = False
     subset: list[Criterion] = Field([], max_length=10)
-    # The model whose parameters are tested, by task. A task left out uses its default.
+    # The model whose parameters are tested, by a step's name or its task. Otherwise the default.
     models: dict[str, str] = {}
 
     def check_variables(self, known: Collection[str]) -> None:
@@ -47,3 +59,13 @@ class ReportOptions(BaseModel):
                 raise InputError(
                     f"This study has no variable called {name!r}. It has: {', '.join(known)}."
                 )
+
+
+def checked_options(given: Mapping[str, Any]) -> ReportOptions:
+    for name in ("traits", "covariates"):
+        if (count := len(given.get(name, ()))) > MOST_PICKED:
+            raise InputError(f"{count} {name} are picked. Pick at most {MOST_PICKED}.")
+    try:
+        return ReportOptions.model_validate(given)
+    except ValidationError as error:
+        raise InputError(first_problem(error)) from error

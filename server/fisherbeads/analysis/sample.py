@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,7 @@ def _meets(column: pd.Series, criterion: Criterion) -> pd.Series:
         raise InputError(f"{criterion.variable!r} holds text, so compare it with = or !=.")
     texts = column.dropna().map(level_name)
     if _folded(criterion.value) not in set(texts.map(_folded)):
-        known = sorted(set(texts), key=_naturally)
+        known = in_order(texts)
         raise InputError(
             f"Nobody’s {criterion.variable} is {criterion.value!r}. Its values are: "
             f"{', '.join(known[:MOST_LISTED])}{' and more' * (len(known) > MOST_LISTED)}."
@@ -106,8 +106,20 @@ def group_labels(rows: pd.DataFrame, options: ReportOptions) -> pd.Series:
         order = [label for label in dict.fromkeys(options.levels.values()) if label]
     else:
         labels = levels[levels != ""]
-        order = sorted(set(labels), key=_naturally)
+        order = in_order(labels)
+    if options.reference and len(rows) and _folded(options.reference) not in map(_folded, order):
+        raise InputError(
+            f"The reference {options.reference!r} is not one of the groups: {', '.join(order)}."
+        )
     return labels.reindex(rows.index).astype(pd.CategoricalDtype(order))
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    return sorted(set(labels), key=_naturally)
+
+
+def reference_first(labels: Sequence[str], options: ReportOptions) -> list[str]:
+    return sorted(labels, key=lambda label: _folded(label) != _folded(options.reference or ""))
 
 
 def make_cohort(
@@ -152,8 +164,8 @@ def _groups(labels: pd.Series, variable: str | None) -> tuple[list[Group], list[
         return [], [*notices, f"Groups are not compared: {variable} does not give {needed}."]
     if outside := int(labels.isna().sum()):
         notices.append(
-            f"In no group: {outside:,} of {len(labels):,}. They count wherever everyone does, but "
-            "not in group comparisons."
+            f"In no group: {outside:,} of {len(labels):,}. They count in model comparison, but "
+            "not in group comparisons, correlations or the group model."
         )
     return groups, notices
 

@@ -1,6 +1,6 @@
 """The people whom an analysis describes, and how a task adds its paper's analyses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,12 @@ from fisherbeads.modeling.records import Model
 from fisherbeads.stats.correlations import Kendall, Spearman, kendall, spearman
 from fisherbeads.stats.testable import NO_GROUP, Strata, Values
 
+SWEEP = {"10th percentile": 0.1, "Median": 0.5, "90th percentile": 0.9}
+SWEEP_CAPTION = (
+    "Each panel sets one parameter to the 10th, 50th and 90th percentile of these people’s "
+    "estimates, and the others to their medians."
+)
+
 
 @dataclass(frozen=True)
 class Variable:
@@ -20,6 +26,8 @@ class Variable:
     label: str
     values: Values
     meaning: str = ""
+    # The parameter that it is, if any.
+    name: str = ""
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -76,6 +84,7 @@ class TaskData:
 
     trials, fits: as in the study's tables, with `person` for the position in the cohort.
     model: the one whose `parameters` are tested. None for a task without models.
+    answered: the sessions that have trials, in the cohort or not.
     """
 
     cohort: Cohort
@@ -84,6 +93,7 @@ class TaskData:
     measures: list[Variable]
     model: Model | None
     parameters: list[Variable]
+    answered: pd.Index
 
     def estimates(self) -> dict[int, dict[str, float]]:
         """The tested model's parameters on their own scales, for each person who has them."""
@@ -95,6 +105,20 @@ class TaskData:
             person: dict(zip(names, values, strict=True))
             for person, values in zip(fits["person"], fits[names].to_numpy(float), strict=True)
         }
+
+    def sweeps(self) -> Iterator[tuple[str, list[tuple[str, dict[str, float]]]]]:
+        """By each belief parameter's title: a typical person with a low, middle and high value."""
+        estimates = pd.DataFrame(self.estimates().values())
+        for parameter in self.model.belief_parameters if self.model and len(estimates) else ():
+            values = estimates[parameter.name].quantile(list(SWEEP.values()))
+            typical = estimates.median().to_dict()
+            yield (
+                f"{parameter.title} ({parameter.name} = {', '.join(f'{v:.2g}' for v in values)})",
+                [
+                    (label, typical | {parameter.name: value})
+                    for label, value in zip(SWEEP, values, strict=True)
+                ],
+            )
 
 
 @dataclass(frozen=True)
@@ -116,13 +140,17 @@ def _nothing(data: TaskData) -> list[Item]:
 
 @dataclass(frozen=True)
 class PaperAnalyses:
-    """`ANALYSES` in a task's `group` module. Each analysis joins the report's section of its name.
+    """`ANALYSES` in a task's `group` module. Each analysis joins one of the report's sections.
 
+    `answers` describes them without a model, and `trials` tests them. `models` compares models.
     `parameters` runs only if somebody has them, and `traits` only if a trait was picked as well.
     """
 
+    # The paper, such as "Adams et al. (2018)", which names the section of its tests.
+    source: str = ""
     correlation: Correlation = SPEARMAN
     answers: Analysis = _nothing
+    trials: Analysis = _nothing
     models: Analysis = _nothing
     parameters: Analysis = _nothing
     traits: Analysis = _nothing

@@ -27,6 +27,7 @@ FULL_WIDTH, SINGLE_WIDTH = 7.1, 3.9  # Inches.
 DOTS_PER_INCH = 300
 CHARACTERS_PER_INCH = 16
 MOST_LINES = 6
+LONG_LABEL = 45  # Characters.
 STYLE: dict[Any, Any] = {
     # Users' labels may hold dollar signs, which must not start a formula.
     "text.parse_math": False,
@@ -109,7 +110,8 @@ def previews(plots: Sequence[Plot]) -> dict[str, str]:
 
 
 def _figure(plot: Plot) -> Figure:
-    columns = min(plot.columns, len(plot.panels))
+    longest = max(len(axis.label) for panel in plot.panels for axis in (panel.x, panel.y))
+    columns = min(plot.columns, len(plot.panels), 2 if longest > LONG_LABEL else 4)
     rows = math.ceil(len(plot.panels) / columns)
     width = SINGLE_WIDTH if columns == 1 else FULL_WIDTH
     height = max(_height(panel, {1: 2.7, 2: 2.45}.get(columns, 2.05)) for panel in plot.panels)
@@ -126,18 +128,33 @@ def _figure(plot: Plot) -> Figure:
     lines = max((axes.get_title() + axes.get_xlabel()).count("\n") for axes in figure.axes)
     figure.set_figheight(rows * (height + 0.5 * slanted + 0.12 * lines))
     _legend(figure, plot)
-    # Otherwise every save would work out the layout again.
     if engine := figure.get_layout_engine():
-        engine.execute(figure)
+        for _ in range(3):
+            engine.execute(figure)
+            if not sum(map(_refit_labels, figure.axes, plot.panels)):
+                break
+    # Otherwise every save would work out the layout again.
     figure.set_layout_engine(None)
     return figure
+
+
+def _refit_labels(axes: Axes, panel: Panel) -> bool:
+    """Wrap anew the labels that turned out longer than their axis. True if there were any."""
+    changed, sizes = False, axes.bbox.size / axes.figure.dpi
+    for drawn, axis, inches in zip(
+        (axes.xaxis, axes.yaxis), (panel.x, panel.y), sizes, strict=True
+    ):
+        if max(map(_inches, drawn.label.get_text().split("\n"))) > inches + 0.2:
+            drawn.set_label_text(_wrapped(axis.label, inches))
+            changed = True
+    return changed
 
 
 def _height(panel: Panel, usual: float) -> float:
     """In inches. A forest has a line for each estimate."""
     forests = sum(series.kind == "forest" for series in panel.series)
     lines = max(len(panel.y.categories), 3)
-    return 0.6 + lines * max(0.24, 0.1 * forests + 0.06) if forests else usual
+    return 0.5 + lines * max(0.2, 0.09 * forests + 0.05) if forests else usual
 
 
 def _panel(axes: Axes, panel: Panel, letter: str, width: float, height: float) -> None:

@@ -38,17 +38,21 @@ def html(report: Report, previews: Mapping[str, str]) -> str:
 
 
 def write_report(
-    report: Report, folder: Path, progress: Progress = silent, name: str = "report"
+    report: Report,
+    folder: Path,
+    progress: Progress = silent,
+    name: str = "report",
+    in_parallel: bool = True,
 ) -> Path:
     """Write `<name>.html`, and under `figures/` each plot as SVG, PDF, PNG and CSV.
 
-    This may start processes, so a script must call it under `if __name__ == "__main__"`.
+    `in_parallel` may start processes, which a script can only do under `if __name__ == "__main__"`.
     """
     figures = folder / "figures"
     figures.mkdir(parents=True, exist_ok=True)
     plots, formats = report.plots(), get_args(Format)
     processes = min(os.cpu_count() or 1, len(plots) // PLOTS_PER_PROCESS, MOST_PROCESSES)
-    if processes > 1:
+    if in_parallel and processes > 1:
         with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
             drawn = render_all(plots, formats, progress, pool.map)
     else:

@@ -27,7 +27,8 @@ def draw(axes: Axes, panel: Panel) -> None:
         _bars(axes, series, place, len(bars))
     forests = [series for series in panel.series if series.kind == "forest"]
     for place, series in enumerate(forests):
-        _forest(axes, series, (place - (len(forests) - 1) / 2) * 0.72 / max(len(forests), 3))
+        shift = (place - (len(forests) - 1) / 2) * 0.72 / max(len(forests), 2.4)
+        _forest(axes, series, shift, panel.x.limits)
     for series in panel.series:
         if series.kind == "heatmap":
             _heatmap(axes, series, panel)
@@ -106,13 +107,22 @@ def _bars(axes: Axes, series: Series, place: int, count: int) -> None:
     _error_bars(axes, series, x, INK)
 
 
-def _forest(axes: Axes, series: Series, shift: float) -> None:
+def _forest(axes: Axes, series: Series, shift: float, limits: tuple[float, float] | None) -> None:
+    """An interval that runs past the axis ends in an arrow."""
     colour, (low, high) = _colour(series), _limits(series)
     x, y = np.array(series.x), np.array(series.y) + shift
-    axes.hlines(y, low, high, color=colour, linewidth=1.2)
-    clear = (low > 0) | (high < 0)
-    for shown, face in ((clear, colour), (~clear, "white")):
+    left, right = np.multiply(limits or (-np.inf, np.inf), 0.97)
+    axes.hlines(y, low.clip(left, right - 0.1), high.clip(left + 0.1, right), colour, lw=1.2)
+    for beyond, edge, arrow in ((low < left, left, "<"), (high > right, right, ">")):
+        axes.plot([edge] * beyond.sum(), y[beyond], arrow, color=colour, markersize=3)
+    clear, inside = (low > 0) | (high < 0), (left < x) & (x < right)
+    for shown, face in ((inside & clear, colour), (inside & ~clear, "white")):
         axes.plot(x[shown], y[shown], _marker(series), color=colour, mfc=face, markersize=4.2)
+    for value, at in zip(x[~inside], y[~inside], strict=True):
+        text, side = f"{value:.1f}".replace("-", "−"), "right" if value > 0 else "left"
+        box = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
+        place = 0.94 * np.clip(value, left, right)
+        axes.text(place, at, text, color=colour, ha=side, va="center", size=6.5, bbox=box)
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
 

@@ -50,6 +50,8 @@ class Sentence(Record):
     notice: bool = False
     verdict: Literal["found", "absent", "open", "pending"] | None = None
     lead: str = ""
+    # Small print.
+    aside: bool = False
 
 
 class Column(Record):
@@ -211,6 +213,14 @@ class Section(Record):
     subsections: list["Section"] = []
     layout: Literal["plain", "folded", "beside"] = "plain"
     summary: str = ""
+
+    def lines(self) -> Iterator[str]:
+        """Its sentences as plain text, under their headings."""
+        for item in self.items:
+            if isinstance(item, Sentence):
+                yield f"{item.lead} {item.text}".strip()
+        for section in self.subsections:
+            yield from ("", section.title, *(f"  {line}" for line in section.lines()))
 
     def shown(self) -> Iterator[Plot]:
         if self.layout != "folded":

@@ -1,7 +1,10 @@
 """A study's tables as data frames, for the report."""
 
-from itertools import islice
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from sqlalchemy import func, select, tuple_
 
@@ -10,18 +13,37 @@ from fisherbeads.analysis.data import StudyData
 from fisherbeads.db.tables import SessionRow
 from fisherbeads.export.dataset import Dataset
 from fisherbeads.export.table import ExportTable
+from fisherbeads.tasks.contract.step import Step
 
-_ROWS_AT_ONCE = 20_000
+
+def frame(table: ExportTable, only: Collection[str] | None = None) -> pd.DataFrame:
+    """Booleans become 0 and 1, and a column that is empty throughout holds numbers."""
+    wanted = {name: text for name, text in table.columns.items() if only is None or name in only}
+    columns: dict[str, list[Any]] = {name: [] for name in wanted}
+    for batch in replace(table, columns=wanted).batches():
+        for values, more in zip(columns.values(), batch, strict=True):
+            values += more
+    return pd.DataFrame({name: _column(values) for name, values in columns.items()})
 
 
-def frame(table: ExportTable) -> pd.DataFrame:
-    rows, names = table.rows(), list(table.columns)
-    batches = iter(lambda: list(islice(rows, _ROWS_AT_ONCE)), [])
-    pieces = [pd.DataFrame(batch, columns=names) for batch in batches]
-    whole = pd.concat(pieces, ignore_index=True) if pieces else pd.DataFrame(columns=names)
-    # A column that is empty throughout, or in one piece, would otherwise hold objects.
-    empty = [name for name in names if whole[name].isna().all()]
-    return whole.astype(dict.fromkeys(empty, float)).infer_objects()
+def _column(values: list[Any]) -> pd.Series:
+    kinds = set(map(type, values))
+    if kinds and kinds <= {bool, int}:
+        return pd.Series(values).astype(int) if bool in kinds else pd.Series(values)
+    if kinds <= {bool, int, float, type(None)}:
+        return pd.Series(np.array(values, dtype=float))
+    return pd.Series(values)
+
+
+def _trials(data: Dataset, steps: Sequence[Step]) -> dict[str, pd.DataFrame]:
+    """Of the steps whose analysis reads trials."""
+    found: dict[str, pd.DataFrame] = {}
+    for task, kind in {step.task: step for step in steps if step.file_columns}.items():
+        read = ["session", "step", "phase", "task_finished", *(c.name for c in kind.file_columns)]
+        table = frame(data.trials(task), read)
+        table = table[table.pop("task_finished") == 1]
+        found |= {s.key: table[table["step"] == s.name] for s in steps if s.task == task}
+    return found
 
 
 def study_data(data: Dataset) -> StudyData:
@@ -37,16 +59,17 @@ def study_data(data: Dataset) -> StudyData:
     content = catalog.current(data.db, study)
     versions = {session.version: catalog.begun_with(data.db, session) for session in data.sessions}
     # A step that has been removed still has its results.
-    steps = list(content.steps)
-    for version in sorted(versions, reverse=True):
-        steps += [old for old in versions[version].steps if not any(map(old.same_as, steps))]
+    shown = {step.key for version in (content, *versions.values()) for step in version.steps}
+    keys = dict.fromkeys([*(step.key for step in content.steps), *data.rules.steps])
+    steps = [data.rules.steps[key] for key in keys if key in shown]
+    fits = frame(data.fits())
     return StudyData(
         title=content.title,
         steps=steps,
         people=frame(people),
-        measures={step.name: data.measure_columns(step) for step in steps},
-        trials={step.task: frame(data.trials(step.task)) for step in steps if not step.repeatable},
-        fits=frame(data.fits()),
+        measures={step.key: data.measure_columns(step) for step in steps},
+        trials=_trials(data, steps),
+        fits=fits.assign(step=fits["step"].map({step.name: step.key for step in steps})),
         labels=people.columns,
         withdrawn=dict(data.db.execute(withdrawn.group_by(SessionRow.wave)).all()),
         met={

@@ -1,16 +1,24 @@
-"""What a report compares when the researcher has picked nothing."""
+"""What a report can compare, and what it does when the researcher has picked nothing."""
 
-from collections.abc import Sequence
-
+from fisherbeads import catalog
 from fisherbeads.analysis.options import ReportOptions
-from fisherbeads.export.columns import Variable
+from fisherbeads.db.engine import Db
+from fisherbeads.db.tables import StudyRow
+from fisherbeads.export.columns import Variable, variables_of
 
 _DEFAULT_TRAITS = 3
 
 
-def default_options(variables: Sequence[Variable]) -> ReportOptions:
-    """An uploaded column that is named like a grouping, and the questionnaires' totals."""
-    groups = [v for v in variables if v.kind == "group" and v.step is None]
-    named = [v.column for v in groups if v.name.casefold() in ("group", "diagnosis")]
+def report_variables(db: Db, study: StudyRow) -> list[Variable]:
+    variables = variables_of(catalog.all_parts(db, study), study.variables)
+    conditions = catalog.current(db, study).conditions
+    assigned = Variable("condition", "The assigned condition", "group", "", "condition", conditions)
+    return [assigned, *variables] if conditions else variables
+
+
+def default_options(variables: list[Variable]) -> ReportOptions:
+    """The conditions or an uploaded column named like a grouping, and questionnaires' totals."""
+    groups = [v for v in variables if v.kind == "group" and not v.step]
+    named = [v.column for v in groups if v.name.casefold() in ("condition", "group", "diagnosis")]
     totals = [v.column for v in variables if v.step and v.name == "total"]
     return ReportOptions(group=next(iter(named), None), traits=totals[:_DEFAULT_TRAITS])

@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlalchemy import delete, func, select
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import FigureRow, JobRow, ReportRow, ResultRow, SessionRow
+from fisherbeads.db.tables import FigureRow, JobRow, ReportRow, ResultRow, SessionRow, StudyRow
 
 KEPT_REPORTS = 20
 _KINDS = ("report", "recover", "power")
@@ -19,6 +20,11 @@ def ask(db: Db, kind: str, study_id: int, request: dict[str, Any]) -> None:
     theirs = select(JobRow.id).where(JobRow.study_id == study_id, JobRow.kind == kind)
     newest = theirs.order_by(JobRow.finished_at.desc().nulls_first(), JobRow.id.desc())
     db.execute(delete(JobRow).where(JobRow.id.in_(newest.offset(KEPT_REPORTS))))
+
+
+def has_people(db: Db, study: StudyRow, everything: bool) -> bool:
+    finished = catalog.counted_sessions(study, everything).where(SessionRow.chosen)
+    return bool(db.scalar(select(finished.exists())))
 
 
 def job_of(db: Db, study_id: int, key: str) -> JobRow | None:

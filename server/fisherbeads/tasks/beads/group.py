@@ -5,8 +5,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from fisherbeads.document import associations
 from fisherbeads.document.averages import mean_series
-from fisherbeads.document.cohort import PaperAnalyses, TaskData
+from fisherbeads.document.cohort import SWEEP_CAPTION, PaperAnalyses, TaskData
 from fisherbeads.document.family import Family
 from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
 from fisherbeads.stats import regression
@@ -21,7 +22,11 @@ def answers(data: TaskData) -> list[Item]:
     trials = _with_patterns(data.trials)
     if trials["rating"].isna().all():
         return [Sentence(text="Nobody has ratings.", notice=True)]
-    return [_mean_ratings(trials, data), *_one_person(trials, data)]
+    return [_mean_ratings(trials, data)]
+
+
+def parameters(data: TaskData) -> list[Item]:
+    return [*_instability_and_precision(data), *_simulated_beliefs(data)]
 
 
 def traits(data: TaskData) -> list[Item]:
@@ -30,7 +35,9 @@ def traits(data: TaskData) -> list[Item]:
 
 def _with_patterns(given: pd.DataFrame) -> pd.DataFrame:
     """The trials in order. Sequences may be shuffled, so each is known by its beads: `pattern`."""
-    trials = given.reindex(columns=["sequence", "trial", "bead", "rating"]).astype(float)
+    trials = given.reindex(columns=["sequence", "trial", "bead", "rating", "majority"]).astype(
+        float
+    )
     trials = trials.assign(person=given["person"])
     trials = trials.sort_values(["person", "sequence", "trial"], kind="stable", ignore_index=True)
     letters = pd.Series(np.where(trials["bead"] == 1, "B", "R"), dtype=object)
@@ -63,39 +70,41 @@ def _mean_ratings(trials: pd.DataFrame, data: TaskData) -> Plot:
     return Plot(id="ratings", title="Mean rating per bead", caption=caption, panels=panels)
 
 
-def _one_person(trials: pd.DataFrame, data: TaskData) -> list[Item]:
-    """The person with the median fit, so that the example is not a flattering one."""
-    estimates = data.estimates()
-    if data.model is None or not estimates:
+def _instability_and_precision(data: TaskData) -> list[Item]:
+    named = {parameter.name: parameter for parameter in data.parameters}
+    pairs = [(named["nu"], named["kappa1"])] if named.keys() >= {"nu", "kappa1"} else []
+    title = "Belief instability against response precision"
+    return associations.scatter("kappa1-nu", title, pairs, data.cohort)
+
+
+def _simulated_beliefs(data: TaskData) -> list[Item]:
+    """On the sequence that changes colour most among the commonest, where parameters show best."""
+    trials = _with_patterns(data.trials)
+    if data.model is None or trials.empty:
         return []
-    fits = data.fits[(data.fits["model"] == data.model.name) & data.fits["person"].isin(estimates)]
-    fits = fits[fits["person"].isin(trials["person"])].sort_values(["objective", "person"])
-    if fits.empty:
-        return []
-    person = fits["person"].iloc[len(fits) // 2]
-    theirs = trials[trials["person"] == person]
-    columns = {name: theirs[name].to_numpy() for name in ("sequence", "bead")}
-    theirs = theirs.assign(belief=MODELLED.beliefs(columns, data.model, estimates[person]))
-    panels = []
-    for number, (_, shown) in enumerate(list(theirs.groupby("sequence"))[:MOST_PANELS], 1):
-        rated = shown.dropna(subset="rating")
-        label = f"{data.model.name} belief"
-        series = [
-            Series(kind="line", label=label, x=list(shown["place"]), y=list(shown["belief"])),
-            Series(
-                kind="points",
-                label="Rating",
-                x=list(rated["place"]),
-                y=list(rated["rating"]),
-                colour=None,
-            ),
-        ]
-        panels.append(_panel(f"Their sequence {number}", shown["pattern"].iloc[0], series))
-    caption = (
-        f"The beads, ratings and fitted belief of participant {data.cohort.participants[person]}, "
-        f"whose {data.model.name} fit is the median one of {len(fits):,}."
-    )
-    return [Plot(id="one-person", title="One person’s fit", caption=caption, panels=panels)]
+    commonest = trials["pattern"].value_counts().sort_index().nlargest(MOST_PANELS).index
+    pattern = max(commonest, key=lambda own: min(own.count("B"), own.count("R")))
+    first = trials[trials["pattern"] == pattern][: len(pattern)]
+    shown = {name: first[name].to_numpy() for name in ("sequence", "bead", "majority")}
+    panels = [
+        _panel(
+            title,
+            pattern,
+            [
+                Series(
+                    kind="joined",
+                    label=label,
+                    x=list(range(len(pattern))),
+                    y=MODELLED.beliefs(shown, data.model, values).tolist(),
+                    colour=colour,
+                )
+                for colour, (label, values) in enumerate(people, 2)
+            ],
+        )
+        for title, people in data.sweeps()
+    ]
+    title = f"What each parameter of {data.model.name} does to a belief"
+    return [Plot(id="sweeps", title=title, caption=SWEEP_CAPTION, panels=panels)] if panels else []
 
 
 def _ancovas(data: TaskData) -> list[Item]:
@@ -148,11 +157,12 @@ def _regressions(data: TaskData) -> list[Item]:
 
 
 ANALYSES = PaperAnalyses(
+    source="Adams et al. (2018)",
     answers=answers,
+    parameters=parameters,
     traits=traits,
     methods=(
-        "Two-level Hierarchical Gaussian Filters with a beta response model were fitted to each "
-        "person by maximum a posteriori estimation, and log evidence was taken from the Laplace "
+        "The fits are maximum a posteriori estimates, and log evidence was taken from the Laplace "
         "approximation. Correlations are Spearman’s rho."
     ),
 )

@@ -19,7 +19,6 @@ class ComprehensionAnswer(Answer):
 class ComprehensionStep(Step):
     title = "Comprehension check"
     answer_type = ComprehensionAnswer
-    repeatable = True
     columns: ClassVar = {"trial": "First or second try", "passed": "1 if every answer was right"}
 
     task: Literal["comprehension"] = "comprehension"

@@ -73,8 +73,6 @@ class Step(Settings):
     columns: ClassVar[Mapping[str, str]]
     # What the task's analysis reads, also from other labs' files. The first is always there.
     file_columns: ClassVar[Sequence[Column]] = ()
-    # Whether a study may hold the task more than once. A fit belongs to a session, so most cannot.
-    repeatable: ClassVar[bool] = False
     # Columns that a participant can type anything into, and that shared datasets leave out.
     free_text: ClassVar[frozenset[str]] = frozenset()
     # True for the stand-in of a task whose package is gone. Its stored results must be kept.

@@ -1,14 +1,26 @@
 """The group analyses of Angeletos Chrysaitis, Jardri, Denève and Seriès (2021)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
 from fisherbeads.document import associations, by_group
 from fisherbeads.document.averages import mean_series
-from fisherbeads.document.cohort import KENDALL, Cohort, Group, PaperAnalyses, TaskData, Variable
+from fisherbeads.document.cohort import (
+    KENDALL,
+    SWEEP_CAPTION,
+    Cohort,
+    Group,
+    PaperAnalyses,
+    TaskData,
+    Variable,
+)
 from fisherbeads.document.family import Family
 from fisherbeads.document.layouts import Entry, Result, table
 from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
@@ -19,7 +31,6 @@ from fisherbeads.stats.testable import NO_GROUP, Untestable, Values, varies
 from fisherbeads.tasks.fisher import equations
 from fisherbeads.tasks.fisher.bands import BANDS, band_of
 from fisherbeads.tasks.fisher.flags import usable
-from fisherbeads.tasks.fisher.models import MODELS
 from fisherbeads.tasks.fisher.scoring import MODELLED
 
 OTHER_CUE = {"prior": "likelihood", "likelihood": "prior"}
@@ -34,16 +45,25 @@ def answers(data: TaskData) -> list[Item]:
     trials = _fitted_trials(data)
     if trials.empty:
         return [Sentence(text="Nobody has usable trials.", notice=True)]
-    trials["answer"] = equations.logit(trials["confidence"].to_numpy(), equations.CLIP)
-    trials["bayes"] = MODELLED.logits(_cues(trials), MODELLED.model("SB"), {})
-    return [_by_cue(trials, data), _with_model(trials, data), *_mixed_model(trials, data)]
+    return [_by_cue(trials, data)]
+
+
+def trial_tests(data: TaskData) -> list[Item]:
+    trials = _fitted_trials(data)
+    if trials.empty:
+        return []
+    curves = _curves(
+        "model-curves", "", _with_fits(trials, data), data, data.cohort.groups_or_everyone
+    )
+    return [curves, *_mixed_model(trials, data)]
 
 
 def summed_bic(data: TaskData) -> list[Item]:
-    names = [model.name for model in MODELS]
     bic = data.fits.pivot(index="person", columns="model", values="bic")
-    bic = bic.reindex(columns=names).dropna().astype(float)
-    if bic.empty:
+    known = [model.name for model in MODELLED.models]
+    bic = bic.reindex(columns=known).dropna(axis="columns", how="all").dropna().astype(float)
+    names = list(bic.columns)
+    if bic.empty or REFERENCE_MODEL not in bic:
         return []
     rows: list[list[Entry]] = []
     bars = []
@@ -64,37 +84,51 @@ def summed_bic(data: TaskData) -> list[Item]:
     return [table("bic", title, rows, [note]), figure]
 
 
-def normality(data: TaskData) -> list[Item]:
+def parameters(data: TaskData) -> list[Item]:
     note = "W is 1 for a normal distribution. A small p speaks against one."
     family = Family("normality", "Normality: Shapiro-Wilk test", ["Variable"], note)
     for parameter in data.parameters:
         family.add([parameter.label], shapiro_wilk, parameter.among(data.cohort.everyone))
-    return family.items()
+    return [*family.items(), *_simulated_confidence(data)]
 
 
 def traits(data: TaskData) -> list[Item]:
+    cohort, trials = data.cohort, _fitted_trials(data)
     family = Family(
         "extremes",
         f"Top against bottom {EXTREME_PERCENT}% of each trait: Mann-Whitney test",
         ["Trait", "Variable"],
         "Group 1 is the top and group 2 the bottom; positive values mean that the top is higher. "
-        f"{_cut_offs(data.cohort)} {by_group.MANN_WHITNEY_TERMS}",
+        f"{_cut_offs(cohort)} {by_group.MANN_WHITNEY_TERMS}",
     )
-    for trait in data.cohort.traits:
-        for parameter in data.parameters:
-            family.add(
-                [trait.label, parameter.label], _compare_extremes, parameter, trait, data.cohort
+    for trait, parameter in product(cohort.traits, data.parameters):
+        family.add([trait.label, parameter.label], _compare_extremes, parameter, trait, cohort)
+    items, fitted = family.items(), _with_fits(trials, data)
+    for number, trait in enumerate(cohort.traits, 1):
+        # The table has already said why a trait has no extremes.
+        with suppress(Untestable):
+            ends = _extremes(trait, ~np.isnan(data.parameters[0].values), cohort)
+            id, at = f"extremes-{number}", f" at the extremes of {trait.label}"
+            apart = replace(cohort, groups=ends)
+            items.append(_curves(f"{id}-curves", at, fitted, data, ends))
+            items += by_group.distributions(
+                f"{id}-figure", f"Parameters{at}", data.parameters, apart
             )
-    return [*family.items(), *_response_times(data)]
+    return [*items, *_response_times(trials, cohort)]
 
 
 def _fitted_trials(data: TaskData) -> pd.DataFrame:
+    """With the logits of the `answer`, and of Simple `bayes`."""
     names = ["prior", "likelihood", "confidence", "rt_ms", "hidden", "interrupted"]
     trials = data.trials.reindex(columns=names).astype(float).assign(person=data.trials["person"])
     kept = usable({name: trials[name].to_numpy() for name in names})
     if "phase" in data.trials:
         kept &= (data.trials["phase"] != "practice").to_numpy()
-    return trials[kept].reset_index(drop=True)
+    trials = trials[kept].reset_index(drop=True)
+    bayes = sum(equations.logit(cue, equations.CERTAINTY_GAP) for cue in _cues(trials).values())
+    limit = logit(1 - equations.CLIP)
+    answer = equations.logit(trials["confidence"].to_numpy(), equations.CLIP)
+    return trials.assign(answer=answer, bayes=np.clip(bayes, -limit, limit))
 
 
 def _cues(trials: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -137,23 +171,29 @@ def _by_cue(trials: pd.DataFrame, data: TaskData) -> Plot:
     return Plot(id="confidence", title="Confidence by cue", caption=caption, panels=panels)
 
 
-def _with_model(trials: pd.DataFrame, data: TaskData) -> Item:
+def _with_fits(trials: pd.DataFrame, data: TaskData) -> pd.DataFrame:
+    """The trials of those who have a fit, with its logit as `fitted`."""
     estimates = data.estimates()
     trials = trials[trials["person"].isin(estimates)].reset_index(drop=True)
-    if data.model is None or trials.empty:
-        return Sentence(text="The model’s curves are not drawn: nobody has a fit.", notice=True)
     cues, fitted = _cues(trials), np.empty(len(trials))
     for person, rows in trials.groupby("person").indices.items():
+        assert data.model
         theirs = {cue: values[rows] for cue, values in cues.items()}
         fitted[rows] = MODELLED.logits(theirs, data.model, estimates[person])
+    return trials.assign(fitted=fitted)
+
+
+def _curves(id: str, at: str, trials: pd.DataFrame, data: TaskData, groups: list[Group]) -> Item:
+    if data.model is None or trials.empty:
+        return Sentence(text="The model’s curves are not drawn: nobody has a fit.", notice=True)
     panels = []
     for cue in OTHER_CUE:
         side = np.where(trials[cue] < 0.5, -1, 1)
-        folded = trials[["answer", "bayes"]].assign(fitted=fitted).mul(side, axis="index")
+        folded = trials[["answer", "bayes", "fitted"]].mul(side, axis="index")
         folded = folded.assign(person=trials["person"], level=_levels(0.5 + abs(trials[cue] - 0.5)))
         folded = folded[trials[cue] != 0.5]
         series = [_bayes_line(folded, Group("", data.cohort.everyone.members, None))]
-        for group in data.cohort.groups_or_everyone:
+        for group in groups:
             series += [mean_series(folded, "level", "fitted", group, "line")]
             series += [mean_series(folded, "level", "answer", group, "points")]
         x, y = Axis(label=f"|Logit {cue}|"), Axis(label="Mean logit confidence")
@@ -164,8 +204,36 @@ def _with_model(trials: pd.DataFrame, data: TaskData) -> Item:
         f"mean of each person’s {data.model.name} fit on the same trials. A cue of 0.5 favours "
         "neither lake, and is not shown."
     )
-    title = f"Answers and the {data.model.name} fit"
-    return Plot(id="model-curves", title=title, caption=caption, panels=panels)
+    title = f"Answers and the {data.model.name} fit{at}"
+    return Plot(id=id, title=title, caption=caption, panels=panels)
+
+
+def _simulated_confidence(data: TaskData) -> list[Item]:
+    """The lakes' evidence against a prior of 0.7, where the two cues both agree and conflict."""
+    if data.model is None:
+        return []
+    likelihood = np.linspace(0.1, 0.9, 33)
+    shown = {"prior": np.full(len(likelihood), 0.7), "likelihood": likelihood}
+    panels = [
+        Panel(
+            title=title,
+            x=Axis(label="Likelihood, with a prior of 0.7"),
+            y=Axis(label="Confidence in the left lake", limits=(0, 1), reference=0.5),
+            series=[
+                Series(
+                    kind="line",
+                    label=label,
+                    x=likelihood.tolist(),
+                    y=expit(MODELLED.logits(shown, data.model, values)).tolist(),
+                    colour=colour,
+                )
+                for colour, (label, values) in enumerate(people, 2)
+            ],
+        )
+        for title, people in data.sweeps()
+    ]
+    title = f"What each parameter of {data.model.name} does to confidence"
+    return [Plot(id="sweeps", title=title, caption=SWEEP_CAPTION, panels=panels)] if panels else []
 
 
 def _mixed_model(trials: pd.DataFrame, data: TaskData) -> list[Item]:
@@ -234,9 +302,9 @@ def _compare_extremes(
     return by_group.between(mann_whitney, parameter, ends)
 
 
-def _response_times(data: TaskData) -> list[Item]:
-    cohort, title = data.cohort, "Mean response time against traits"
-    means = _fitted_trials(data).groupby("person")["rt_ms"].mean() / 1000
+def _response_times(trials: pd.DataFrame, cohort: Cohort) -> list[Item]:
+    title = "Mean response time against traits"
+    means = trials.groupby("person")["rt_ms"].mean() / 1000
     if means.isna().all():
         return [Sentence(text=f"{title} is not tested: no times were recorded.", notice=True)]
     times = Variable(
@@ -250,13 +318,15 @@ def _response_times(data: TaskData) -> list[Item]:
 
 
 ANALYSES = PaperAnalyses(
+    source="Angeletos Chrysaitis et al. (2021)",
     correlation=KENDALL,
     answers=answers,
+    trials=trial_tests,
     models=summed_bic,
-    parameters=normality,
+    parameters=parameters,
     traits=traits,
     methods=(
-        "Models were fitted to each person by least squares on the logit of confidence, and log "
+        "The fits are by least squares on the logit of confidence, and log "
         "evidence was taken as −BIC / 2. Correlations are Kendall’s τ, with default Bayes factors "
         "(van Doorn et al., 2018)."
     ),

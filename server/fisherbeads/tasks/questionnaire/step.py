@@ -64,7 +64,6 @@ class PageAnswer(Answer):
 class QuestionnaireStep(Step):
     title = "Questionnaire"
     answer_type = PageAnswer
-    repeatable = True
     free_text = frozenset({"text"})
     columns: ClassVar = {
         "page": "The page that held the item, from 1",

@@ -1,0 +1,90 @@
+"""Where tests on each person's own estimates disagree with the group model."""
+
+from collections.abc import Iterator, Sequence
+
+from fisherbeads.analysis.answers import Answer
+from fisherbeads.analysis.findings import Answers
+from fisherbeads.analysis.questions import Question
+from fisherbeads.analysis.steps import StepResults
+from fisherbeads.analysis.terms import Term, listed, signed, span, within_sentence
+from fisherbeads.document.layouts import Result
+from fisherbeads.document.records import Column, Sentence
+from fisherbeads.modeling.group.records import Effect
+from fisherbeads.stats.correlations import Kendall, Spearman
+from fisherbeads.stats.ranks import MannWhitney
+
+ALPHA = 0.05
+_P = Column(label="", style="p").show
+
+
+def agreement(
+    results: StepResults, questions: Sequence[Question], answers: Answers, group: str | None
+) -> tuple[str, list[Sentence]]:
+    """A few words for the section's heading, and the sentences that open it."""
+    compared, sentences = 0, []
+    for question in questions:
+        if not isinstance(answer := answers.get(question), Answer):
+            continue
+        for column, name, test in _tests(results, question, group):
+            of_column = [e for e in answer.effects if [c for c, _ in e.parts] == [column]]
+            if effects := [effect for effect in of_column if effect.parameter.name == name]:
+                compared += 1
+                sentences += _disagreement(question, column, test, effects, of_column)
+    if not compared:
+        return "", []
+    if not sentences:
+        text = f"All {compared} tests of a parameter agree with the group model, at p < .05."
+        return "They agree with the group model", [Sentence(text=text)]
+    advice = (
+        "These tests take each person’s estimates as exact, although careless answers shift them "
+        "and noise shrinks their differences. Where they disagree, report the group model."
+    )
+    count = f"{len(sentences)} of {compared} disagree{'s' * (len(sentences) == 1)}"
+    return f"{count} with the group model", [*sentences, Sentence(text=advice)]
+
+
+def _tests(
+    results: StepResults, question: Question, group: str | None
+) -> Iterator[tuple[str, str, Result]]:
+    """Each test's column and parameter."""
+    names = {variable.label: variable.name for variable in results.data.parameters}
+    if question.kind == "groups" and results.by_group and group:
+        yield from ((group, names[label], test) for (label,), test in results.by_group.rows)
+    if question.kind == "traits" and results.by_trait:
+        yield from ((trait, names[label], test) for (trait, label), test in results.by_trait.rows)
+
+
+def _disagreement(
+    question: Question,
+    column: str,
+    test: Result,
+    effects: Sequence[Effect],
+    of_column: Sequence[Effect],
+) -> list[Sentence]:
+    effect = min(effects, key=lambda effect: (not effect.size.excludes_zero, effect.bf01))
+    significant, clear = test.p < ALPHA, effect.size.excludes_zero
+    if significant == clear and not (clear and _opposed(test, effect)):
+        return []
+    p = _P(test.p)
+    p = f"p {p}" if p[0] in "<>" else f"p = {p}"
+    size = effect.standardised
+    model = f"{Term(effect.parts, question).label}: {signed(size.estimate)} SD, {span(size)}"
+    if significant and clear:
+        text = f"The test ({p}) and the group model ({model}) point opposite ways."
+    elif clear:
+        text = f"The group model finds an effect ({model}), and the test does not ({p})."
+    else:
+        text = f"The test finds an effect ({p}), and the group model does not ({model})."
+        careless = [e for e in of_column if e.parameter.role != "belief" and e.size.excludes_zero]
+        if names := list(dict.fromkeys(within_sentence(e.parameter.title) for e in careless)):
+            text += f" It finds one on {listed(names)}, which can pass for this."
+    return [Sentence(lead=f"{effect.parameter.title} and {column}.", text=text, notice=True)]
+
+
+def _opposed(test: Result, effect: Effect) -> bool:
+    if isinstance(test, MannWhitney):
+        sign = test.z if test.pair.first == effect.parts[0][1] else -test.z
+        return sign * effect.size.estimate < 0
+    if isinstance(test, Kendall | Spearman):
+        return test.coefficient.value * effect.size.estimate < 0
+    return False
