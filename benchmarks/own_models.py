@@ -6,7 +6,7 @@ They use the printed equations and the default number of searches, and none clai
 from math import atanh, exp, log, tanh
 
 from fisherbeads import Belief, Model, Normal, Parameter, Response
-from fisherbeads.modeling.maths import beta_log_density, logistic
+from fisherbeads.modeling.maths import logistic, normal_log_density
 from fisherbeads.tasks.beads import models as beads
 from fisherbeads.tasks.fisher import models as fisher
 
@@ -22,8 +22,10 @@ def hgf(mu2, sigma2, bead, omega, kappa1):
     return mu2 + kappa1 * sigma2 * (bead - muhat1), sigma2
 
 
-def with_lapses(rating, belief, nu, lapse):
-    return log((1 - lapse) * exp(beta_log_density(rating, belief, nu)) + lapse)
+def with_lapses(confidence_logit, belief, noise, lapse):
+    anywhere = logistic(confidence_logit) * logistic(-confidence_logit)
+    attentive = exp(normal_log_density(confidence_logit, belief, noise))
+    return log((1 - lapse) * attentive + lapse * anywhere)
 
 
 def f(logit, w):
@@ -56,13 +58,11 @@ FILTER = Belief(
     start={"sigma2": "sigma2_0"},
 )
 CIRCULAR = Belief(circular, [fisher.A_P, fisher.A_S, *WEIGHTS])
+LAPSES = Response(with_lapses, [fisher.NOISE, LAPSE])
 PAIRS = [
     (Model("Surprised", "beads", Belief(surprised, [MEMORY, SURPRISE]), beads.BETA), beads.HAZARD),
     (Model("OwnHGF6", "beads", FILTER, beads.BETA), beads.HGF6),
-    (
-        beads.WEIGHTED.variant("Lapsing", response=Response(with_lapses, [beads.NU, LAPSE])),
-        beads.HGF6,
-    ),
+    (fisher.WB.variant("Lapsing", response=LAPSES), fisher.CINI),
     (Model("OwnWB", "fisher", Belief(weighted, WEIGHTS), fisher.NORMAL), fisher.WB),
     (Model("TanhWB", "fisher", Belief(weighted_by_tanh, WEIGHTS), fisher.NORMAL), fisher.WB),
     (Model("OwnCINI", "fisher", CIRCULAR, fisher.NORMAL), fisher.CINI),

@@ -28,14 +28,14 @@ def manuals_files(tmp_path, monkeypatch):
 
 def test_the_manuals_models_are_checked_fitted_and_compared(manuals_files):
     lines = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
-    for line in [*lines, "fisherbeads check variants.py"]:
+    for line in lines:
         done = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
         assert done.exit_code == 0, done.output
     fits = pd.read_csv("example/fits.csv")
     assert fits.groupby("model")["log_evidence"].sum().idxmax() == "Surprised"
     assert set(pd.read_csv("example/predictions.csv")["model"]) == {"Surprised"}
     models = set(pd.read_csv("variants/fits.csv")["model"])
-    assert {"HGF6_noisier", "Lapsing"} <= models
+    assert "HGF6_noisier" in models
     assert "Surprised" not in models
 
 

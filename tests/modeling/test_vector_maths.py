@@ -30,6 +30,18 @@ def test_exp_and_log_agree_with_numpy_for_any_number(x):
         assert_within_two_units(vector_maths.log(x), np.log(x))
 
 
+@given(st.floats() | st.floats(-40, 40) | st.floats(-1, 1))
+@example(-1.0)
+@example(1.0)
+@example(math.inf)
+@example(math.nan)
+def test_the_functions_built_on_them_agree_with_numpy(x):
+    pairs = {"log1p": np.log1p, "expm1": np.expm1, "tanh": np.tanh, "atanh": np.arctanh}
+    with np.errstate(all="ignore"):
+        for name, right in pairs.items():
+            np.testing.assert_allclose(getattr(vector_maths, name)(x), right(x), 2e-15, 1e-320)
+
+
 @given(st.floats(-300, 100).map(math.exp) | st.floats(0.01, 20))
 def test_log_gamma_and_its_derivatives_agree_with_scipy(x):
     expected = special.gammaln(x), special.digamma(x), special.polygamma(1, x)

@@ -32,6 +32,10 @@ Functions = Mapping[str, Callable[..., Any]]
 _VECTORISED = (
     (math.exp, vector_maths.exp),
     (math.log, vector_maths.log),
+    (math.log1p, vector_maths.log1p),
+    (math.expm1, vector_maths.expm1),
+    (math.tanh, vector_maths.tanh),
+    (math.atanh, vector_maths.atanh),
     (math.lgamma, vector_maths.log_gamma),
 )
 _EACH_COLUMN = "for k in range(table.shape[1]):"

@@ -117,7 +117,8 @@ class Model:
     priors: priors that replace the parameters' own.
     version: the author's own, which results carry.
     published: whether it is one of the models that the task's paper compared.
-    searches: how many local searches a fit starts. `check_model` tells whether they suffice.
+    searches: how many local searches a fit starts, if not two for each parameter.
+        `check_model` tells whether they suffice.
     """
 
     name: str
@@ -131,7 +132,7 @@ class Model:
     citation: str = ""
     version: str = "1"
     published: bool = False
-    searches: int = 8
+    searches: int = 0
 
     def __post_init__(self) -> None:
         check_name(self.name, "model")
@@ -154,6 +155,7 @@ class Model:
                 raise InputError(f"{self.name} fixes {name}, so it takes no prior for it.")
         if not all(isinstance(prior, Normal) for prior in self.priors.values()):
             raise InputError(f'Give the priors of {self.name} as Normal("log", 0, 1) or the like.')
+        object.__setattr__(self, "searches", self.searches or max(2 * len(self.parameters), 1))
         if len(self.free_parameters) > MOST_PARAMETERS or not 1 <= self.searches <= 1_000:
             limits = f"up to {MOST_PARAMETERS} free parameters, and 1 to 1,000 searches"
             raise InputError(f"{self.name} can have {limits}.")
@@ -172,7 +174,9 @@ class Model:
             for key, value in own["fixed"].items()
             if key not in own["priors"] or key not in self.fixed
         }
-        return replace(self, name=name, **(own | changes))
+        model = replace(self, name=name, **(own | changes))
+        least = 1 if "searches" in changes else 2 * len(model.parameters)
+        return replace(model, searches=max(model.searches, least))
 
     @cached_property
     def all_parameters(self) -> tuple[Parameter, ...]:

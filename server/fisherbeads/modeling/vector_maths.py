@@ -1,7 +1,7 @@
-"""exp, log and log-gamma in plain arithmetic, so that a loop computes several values at a time.
+"""exp, log and their kin in plain arithmetic, so that a loop computes several values at a time.
 
-A call to the C library stops the compiler from vectorising a loop, and these three are most of a
-fit's work. exp and log are right to two units in the last place.
+A call to the C library stops the compiler from vectorising a loop, and these are most of a fit's
+work. exp and log are right to two units in the last place.
 """
 
 import math
@@ -61,6 +61,32 @@ def log(x: float) -> float:
     found = k * LN2_HIGH + (2 * s + (s * series + k * LN2_LOW))
     special = -math.inf if x == 0 else math.inf if x > 0 else math.nan
     return found if (x > 0) & (x < math.inf) else special
+
+
+@inlined
+def log1p(x: float) -> float:
+    """The second term gives back what rounding took from 1 + x."""
+    rounded = 1.0 + x
+    return log(rounded) + ((x - (rounded - 1)) / rounded if (x > -1) & (x < math.inf) else 0.0)
+
+
+@inlined
+def expm1(x: float) -> float:
+    series = 0.0
+    for index in range(len(EXP_SERIES) - 1):
+        series = series * x + EXP_SERIES[index]
+    return series * x if abs(x) < 0.35 else exp(x) - 1
+
+
+@inlined
+def tanh(x: float) -> float:
+    change = expm1(-2.0 * abs(x))
+    return math.copysign(change / (2 + change), x)
+
+
+@inlined
+def atanh(x: float) -> float:
+    return math.copysign(log1p(2 * abs(x) / (1.0 - abs(x))) / 2, x)
 
 
 @inlined
