@@ -85,6 +85,8 @@ def test_from_files_carelessness_is_found_as_such_and_the_papers_test_is_correct
 def test_a_table_of_people_is_matched_and_obeyed(cohort):
     trials, people = cohort
     people = people.rename(columns={"Status": "status"})[1:].assign(included=[0] + [1] * 58)
+    # A column of conditions can hold numbers.
+    people["condition"] = np.resize([1, 1, 2, 2], 59)
     report = report_of("beads", trials, people=people, group="status")
     assert "no values for 1" in prose(report) and "(careful, n = 29; careless, n = 29)" in prose(
         report

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fisherbeads.analysis import sample
 from fisherbeads.analysis.data import heading
-from fisherbeads.analysis.options import ReportOptions
+from fisherbeads.analysis.options import ReportOptions, level_name
 from fisherbeads.document.cohort import Cohort, TaskData
 from fisherbeads.modeling.group.records import Predictors
 from fisherbeads.modeling.records import Model
@@ -134,8 +134,8 @@ def _people(
         table[options.group] = table[GROUP]
         factors[options.group] = sample.reference_first(labels, options)
     if options.group != CONDITION and CONDITION in rows and rows[CONDITION].nunique() > 1:
-        table[CONDITION] = rows[CONDITION].to_numpy()
-        factors[CONDITION] = sample.in_order(rows[CONDITION].dropna())
+        table[CONDITION] = rows[CONDITION].map(level_name, na_action="ignore").to_numpy()
+        factors[CONDITION] = sample.in_order(table[CONDITION].dropna())
     return table[table[SESSION].isin(data.answered)], factors
 
 

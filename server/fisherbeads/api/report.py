@@ -75,7 +75,7 @@ def report(
             task, trials, people, id_column, task_options, part_of(progress, 0, 0.1)
         )
         usual = (own for name in _GROUP_NAMES for own in names if own.casefold() == name)
-        group = group or next(usual, None)
+        group = group or next((own for own in usual if data.people[names[own]].notna().any()), None)
 
         def columns(given: str | Sequence[str]) -> list[str]:
             return [

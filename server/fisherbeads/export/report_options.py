@@ -7,6 +7,7 @@ from fisherbeads.db.tables import StudyRow
 from fisherbeads.export.columns import Variable, variables_of
 
 _DEFAULT_TRAITS = 3
+_GROUPINGS = ("condition", "group", "diagnosis")
 
 
 def report_variables(db: Db, study: StudyRow) -> list[Variable]:
@@ -19,6 +20,6 @@ def report_variables(db: Db, study: StudyRow) -> list[Variable]:
 def default_options(variables: list[Variable]) -> ReportOptions:
     """The conditions or an uploaded column named like a grouping, and questionnaires' totals."""
     groups = [v for v in variables if v.kind == "group" and not v.step]
-    named = [v.column for v in groups if v.name.casefold() in ("condition", "group", "diagnosis")]
+    named = [v.column for v in groups if v.column.casefold() in _GROUPINGS]
     totals = [v.column for v in variables if v.step and v.name == "total"]
     return ReportOptions(group=next(iter(named), None), traits=totals[:_DEFAULT_TRAITS])
