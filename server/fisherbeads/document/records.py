@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from fisherbeads.files.csv_text import as_text
 
@@ -251,6 +251,8 @@ class Report(Record):
     views: list[View] = Field(min_length=1, max_length=2)
     # Whether more is still being computed.
     unfinished: bool = False
+    # Settings that it proposes for a step, as a study file has them.
+    proposal: dict[str, JsonValue] = {}
 
     @model_validator(mode="after")
     def _ids_are_unique(self) -> Self:

@@ -6,15 +6,18 @@ from typing import Any
 from fisherbeads.errors import InputError
 from fisherbeads.studies.definition import Study
 from fisherbeads.studies.recruiting import Recruiting, fresh_codes
+from fisherbeads.tasks.beads import design as beads_design
 from fisherbeads.tasks.beads.step import ANALOGUE_SEQUENCES, BeadsStep
 from fisherbeads.tasks.contract.step import Step
 from fisherbeads.tasks.draws.step import DrawsStep
+from fisherbeads.tasks.fisher import design as fisher_design
 from fisherbeads.tasks.fisher.step import FisherStep
 from fisherbeads.tasks.questionnaire.instruments import INSTRUMENTS
 from fisherbeads.tasks.questionnaire.item import Item
 from fisherbeads.tasks.questionnaire.step import QuestionnaireStep
 from fisherbeads.tasks.registry import TASKS
 
+SAMPLE_TITLE = "Weighing the evidence"
 SAMPLE_CONSENT = """\
 This study is about how people weigh evidence when they are unsure.
 
@@ -33,6 +36,14 @@ describe those differences. They are not a test, and say nothing about your heal
 
 def _analogue_beads() -> Step:
     return BeadsStep(majority=85, scale="analogue", memory_aid=False, sequences=ANALOGUE_SEQUENCES)
+
+
+def _short_fisher() -> Step:
+    return FisherStep(**fisher_design.settings(FisherStep(), fisher_design.SHORT))
+
+
+def _efficient_beads() -> Step:
+    return BeadsStep(**beads_design.settings(BeadsStep(), beads_design.EFFICIENT))
 
 
 def _twelve_draws(**settings: Any) -> Step:
@@ -72,7 +83,9 @@ def _published(instrument: str) -> Callable[[], Step]:
 # What the study builder offers to add: a title, and the step's first settings.
 STEP_PRESETS: dict[str, tuple[str, Callable[[], Step]]] = {
     **{name: (task.title, task) for name, task in TASKS.items()},
+    "fisher-short": ("Fisher task, 66 efficient trials (untried on people)", _short_fisher),
     "beads-analogue": ("Beads task, analogue scale", _analogue_beads),
+    "beads-efficient": ("Beads task, 40 efficient beads (untried on people)", _efficient_beads),
     "beads-draws": ("Draws to decision, twelve sequences at 85:15 and 60:40", _twelve_draws),
     "beads-costly": ("Draws to decision, with a price for each bead", _costly_draws),
     **{name: (scale.title, _published(name)) for name, scale in INSTRUMENTS.items()},
@@ -86,15 +99,21 @@ PRESETS: dict[str, tuple[str, list[Callable[[], Step]]]] = {
     "beads-draws": ("Beads task: draws to decision, at 85:15 and 60:40", [_twelve_draws]),
     "beads-costly": ("Beads task: draws to decision, with a price and a bonus", [_costly_draws]),
     "both": ("Fisher task and beads task (1 to 7)", [FisherStep, BeadsStep]),
+    "fisher-short": ("Fisher task: 66 efficient trials, untried on people", [_short_fisher]),
+    "beads-efficient": ("Beads task: 40 efficient beads, untried on people", [_efficient_beads]),
 }
 
 
-def from_preset(name: str, title: str = "Weighing the evidence") -> Study:
+def from_preset(name: str, title: str = SAMPLE_TITLE) -> Study:
+    return with_steps([make() for make in PRESETS[name][1]], title)
+
+
+def with_steps(steps: Sequence[Step], title: str = SAMPLE_TITLE) -> Study:
     return Study(
         title=title,
         consent=SAMPLE_CONSENT,
         debrief=SAMPLE_DEBRIEF,
-        steps=[make() for make in PRESETS[name][1]],
+        steps=list(steps),
         recruiting=Recruiting(codes=fresh_codes()),
     )
 

@@ -1,0 +1,1 @@
+"""Efficient designs: choosing the trials that measure people best."""
