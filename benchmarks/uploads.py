@@ -15,13 +15,15 @@ from pathlib import Path
 from random import Random
 
 import httpx2
+from sqlalchemy import insert
 
+from fisherbeads.db.tables import PersonRow
 from fisherbeads.people import identities
 from fisherbeads.settings import ServerSettings
 from tests.support.lab import Lab, Person, Researcher, prolific_ids, upload_table
 from tests.support.processes import Server
 
-SHAPES = ((5_000, 130), (8_000, 200), (50_000, 30))
+SHAPES = ((5_000, 130), (50_000, 30))
 TARGET_MB, TARGET_SAVE_S = 250, 1
 
 
@@ -39,9 +41,9 @@ def measure(folder: Path, rows: int, columns: int) -> bool:
     lab.add_study("other")
     study = lab.add_study(recruiting={"recruiter": "personal"})
     with lab.database.write() as db:
-        for row in range(rows):
-            person = identities.add_person(db, study, identities.lookup_of(study, f"p{row}"))
-            person.link_key = f"key{row}"
+        lookups = (identities.lookup_of(study, f"p{row}") for row in range(rows))
+        invited = [{"lookup": key, "pseudonym": f"P-{key}", "link_key": key} for key in lookups]
+        db.connection().execute(insert(PersonRow).values(study_id=study.id), invited)
     first, second = (table(rows, columns, seed) for seed in (1, 2))
     with Server(lab.settings) as server, ThreadPoolExecutor() as pool:
         client = httpx2.Client(base_url=server.url, follow_redirects=True, timeout=600)

@@ -113,19 +113,22 @@ def has_earlier_wave(db: Db, session: SessionRow) -> bool:
     return db.scalar(select(SessionRow.id).where(*earlier).limit(1)) is not None
 
 
-def may_hold_variables(study_id: int, wave: int | None = None) -> CompoundSelect[int]:
+def may_hold_variables(
+    study_id: int, wave: int | None = None, among: Collection[int] | None = None
+) -> CompoundSelect[int]:
     """The ids of the people for whom uploaded values may be stored, in one wave or in all.
 
     They have a session that consent covers, or a personal link, and have not refused that wave.
+    With `among`, only those people are looked at.
     """
     sessions: Select[int] = select(SessionRow.person_id).where(SessionRow.study_id == study_id)
+    people = select(PersonRow.id).where(PersonRow.study_id == study_id)
+    if among is not None:
+        sessions = sessions.where(SessionRow.person_id.in_(among))
+        people = people.where(PersonRow.id.in_(among))
     if wave:
         here = sessions.where(SessionRow.wave == wave)
         barred = here.where(SessionRow.person_id.not_in(here.where(COVERED).correlate(None)))
-        return may_hold_variables(study_id).subquery().select().except_(barred)
-    invited = select(PersonRow.id).where(
-        PersonRow.study_id == study_id,
-        PersonRow.link_key.is_not(None),
-        PersonRow.id.not_in(sessions),
-    )
+        return may_hold_variables(study_id, among=among).subquery().select().except_(barred)
+    invited = people.where(PersonRow.link_key.is_not(None), PersonRow.id.not_in(sessions))
     return sessions.where(COVERED).union(invited)

@@ -17,6 +17,7 @@ from fisherbeads.people.consent import may_hold_variables
 
 EVERY_WAVE = 0
 MAX_VARIABLES = 500
+_MOST_NAMED = 3_000
 _SAVED = UploadRow.saved_at.is_not(None)
 
 Values = dict[str, Value]
@@ -105,9 +106,9 @@ def add_values(db: Db, upload_id: int, by_person: Mapping[int, Mapping[str, Valu
     None erases an earlier value, and a variable that a person's values lack stays as it is.
     """
     upload = _unfinished(db, upload_id)
-    allowed = may_hold_variables(upload.study_id, upload.wave).subquery()
-    these = allowed.c[0].between(min(by_person, default=0), max(by_person, default=0))
-    people = db.scalars(select(allowed).where(these))
+    # A few people are named, which is quicker. A long list would exceed what a query can take.
+    among = list(by_person) if len(by_person) <= _MOST_NAMED else None
+    people = db.scalars(may_hold_variables(upload.study_id, upload.wave, among))
     if rows := [
         {"person_id": one, "content": by_person[one]} for one in people if by_person.get(one)
     ]:
