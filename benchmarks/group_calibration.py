@@ -1,7 +1,7 @@
 """False findings, bias, coverage and power of the group model, in simulated studies.
 
-    python benchmarks/group_calibration.py run FILE.jsonl [CASE...]
-    python benchmarks/group_calibration.py show FILE.jsonl
+    python -m benchmarks.group_calibration run FILE.jsonl [CASE...]
+    python -m benchmarks.group_calibration show FILE.jsonl
 
 A run adds studies to the file until each case has its number, so it can be stopped and resumed.
 """
@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from group_simulator import POPULATIONS, Case, study
 from scipy import stats
 
+from benchmarks.group_simulator import POPULATIONS, Case, study
 from fisherbeads.modeling.group.records import Predictors, UnreliableError
 from fisherbeads.modeling.links import to_link
 from fisherbeads.tasks.contract.group_model import Occasion, fit_group

@@ -1,6 +1,6 @@
 """The group model written again in NumPyro, as the reference for accuracy and speed.
 
-    python benchmarks/group_numpyro.py beads|fisher DRAWS OUT.json
+    python -m benchmarks.group_numpyro beads|fisher DRAWS OUT.json
 
 Run it in an environment of its own, with numpyro and pandas. `group_speed.py` reads OUT.json.
 It is tuned as a specialist would: single precision, no work done twice, and only the weakly
@@ -17,17 +17,13 @@ import jax.numpy as jnp
 import numpy as np
 import numpyro
 import numpyro.distributions as dist
-from group_simulator import CUES, LIKERT, Case, study
 from jax.scipy.ndimage import map_coordinates
 from jax.scipy.special import erfc
 from numpyro.diagnostics import effective_sample_size
 from scipy import special
 
-CASES = {
-    "beads": Case(shifts={"kappa1": 0.5, "nu": -0.7}, lapses=(0.02, 0.1), repeats=(0.1, 0.2)),
-    "fisher": Case(shifts={"a_p": 0.5, "w_s": 0.5}, lapses=(0.02, 0.1), repeats=(0.1, 0.2)),
-}
-SEED = 2024
+from benchmarks.group_simulator import CUES, LIKERT, REFERENCE_CASES, REFERENCE_SEED, study
+
 # The priors' means and variances. The first CENTRED parameters are centred.
 CARELESS = {"lapse": (-4, 2), "repeat": (-3, 3)}
 GUESSES = {
@@ -120,7 +116,7 @@ def fisher_chances(trials, count):
 
 
 def main(task, draws, out):
-    trials, persons = study(task, CASES[task], SEED)
+    trials, persons = study(task, REFERENCE_CASES[task], REFERENCE_SEED)
     second = (persons["group"] == "patient").to_numpy(float)
     prepare = beads_chances if task == "beads" else fisher_chances
     chances, same, can_repeat, by_chance = prepare(trials, len(second))

@@ -51,6 +51,15 @@ class Case:
     design: str = "usual"
 
 
+# The studies that NumPyro and the product both fit.
+_CARELESS = {"lapses": (0.02, 0.1), "repeats": (0.1, 0.2)}
+REFERENCE_CASES = {
+    "beads": Case(shifts={"kappa1": 0.5, "nu": -0.7}, **_CARELESS),
+    "fisher": Case(shifts={"a_p": 0.5, "w_s": 0.5}, **_CARELESS),
+}
+REFERENCE_SEED = 2024
+
+
 def study(task, case, seed):
     """The trials, and a row for each person with the group, the trait and the true parameters."""
     random = np.random.default_rng(seed)

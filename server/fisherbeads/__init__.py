@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fisherbeads.api.compare import compare
+    from fisherbeads.api.effects import effects
     from fisherbeads.api.fitting import fit
     from fisherbeads.api.model_checks import check_model
     from fisherbeads.api.power import power
     from fisherbeads.api.prediction import predict
     from fisherbeads.api.recovery import recover
+    from fisherbeads.api.report import report
     from fisherbeads.api.simulation import simulate
     from fisherbeads.modeling.parameters import Normal, Parameter
     from fisherbeads.modeling.records import Belief, Model, Response
@@ -23,10 +25,12 @@ __all__ = [
     "Response",
     "check_model",
     "compare",
+    "effects",
     "fit",
     "power",
     "predict",
     "recover",
+    "report",
     "simulate",
 ]
 
@@ -38,10 +42,12 @@ _MODULES = {
     "Response": "modeling.records",
     "check_model": "api.model_checks",
     "compare": "api.compare",
+    "effects": "api.effects",
     "fit": "api.fitting",
     "power": "api.power",
     "predict": "api.prediction",
     "recover": "api.recovery",
+    "report": "api.report",
     "simulate": "api.simulation",
 }
 

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import pytest
 from sqlalchemy import update
 
@@ -5,12 +7,13 @@ from fisherbeads import catalog
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import build_report
 from fisherbeads.db import jobs
-from fisherbeads.db.tables import DecisionRow, FitRow, SessionRow
+from fisherbeads.db.tables import DecisionRow, FitRow, FlagRow, SessionRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.frames import study_data
-from fisherbeads.results import outdated
+from fisherbeads.results import outdated, pooled
 from fisherbeads.tasks.beads import scoring
-from tests.support.lab import DEVICE, SHORT_BEADS, definition, read_csv
+from fisherbeads.tasks.contract.assessment import LAPSE_FLAG, Flag
+from tests.support.lab import DEVICE, ONE_QUESTION, SHORT_BEADS, definition, read_csv
 from tests.support.processes import run
 
 pytestmark = pytest.mark.both_databases
@@ -171,10 +174,24 @@ def test_pooled_estimates_reach_the_page_and_the_download(lab, person, researche
     with lab.database.write() as db:
         jobs.owe(db, "pool", study.id, [{}])
     lab.work()
-    pooled = researcher.table("pooled")
-    assert {row["session"] for row in pooled} == {one.code for one in people}
-    assert all(float(row["low"]) < float(row["estimate"]) < float(row["high"]) for row in pooled)
+    rows = researcher.table("pooled")
+    assert {row["session"] for row in rows} == {one.code for one in people}
+    assert all(float(row["low"]) < float(row["estimate"]) < float(row["high"]) for row in rows)
     assert "included people of this wave" in researcher.get(f"{HOME}/people/{people[0].code}").text
+
+
+def test_a_lapse_flag_comes_and_goes_with_the_pooled_estimates(lab, person):
+    study = lab.add_study(steps=[ONE_QUESTION])
+    person().complete()
+    lab.work()
+    flag = asdict(Flag(LAPSE_FLAG, "review", 0.3, 0.15, "About 30% look random."))
+    row = {"session_id": lab.all(SessionRow)[0].id, "step": "fisher", "task": "fisher"}
+    for raised, levels in ((flag, ["review"]), (flag, ["review"]), (None, [])):
+        with lab.database.write() as db:
+            pooled.store(db, study.id, [row | {"cohort": 5, "estimates": [], "flag": raised}])
+        [session] = lab.all(SessionRow)
+        assert [stored.level for stored in lab.all(FlagRow)] == levels
+        assert session.flag_level == (raised and "review") and session.included
 
 
 def test_a_corrected_key_scores_everyone_even_if_the_items_moved(lab, person, researcher):

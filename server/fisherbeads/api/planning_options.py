@@ -18,7 +18,7 @@ class PowerOptions(Settings):
     effect: Literal["difference", "correlation"] = Field(
         "difference",
         title="Kind of effect",
-        description="A difference between two equal groups, or a correlation with a trait.",
+        description="A difference between two groups, or a correlation with a trait.",
     )
     size: float = Field(
         0.5,
@@ -34,6 +34,34 @@ class PowerOptions(Settings):
         title="Sample sizes",
         description="People in the whole study.",
     )
+    second_share: float = Field(
+        0.5,
+        ge=0.1,
+        le=0.9,
+        title="Share of people in the second group",
+        description="0.33 for two controls to each patient.",
+    )
+    lapse: float = Field(
+        0,
+        ge=0,
+        le=0.4,
+        title="Share of answers given at random",
+        description="The mean over people, such as 0.05.",
+    )
+    extra_lapse: float = Field(
+        0,
+        ge=0,
+        le=0.4,
+        title="Further share at random in the second group",
+        description="Patients are often more careless than controls.",
+    )
+    repeat: float = Field(
+        0,
+        ge=0,
+        le=0.8,
+        title="Share of answers that repeat the one before",
+        description="About 0.2 in real ratings of a sequence.",
+    )
     alpha: float = Field(0.05, gt=0, lt=1, title="Significance level, two-sided")
     seed: int = Field(1, ge=0, title="Seed of the simulation")
 
@@ -42,3 +70,13 @@ class PowerOptions(Settings):
         if self.effect == "correlation" and abs(self.size) > 1:
             raise ValueError("A correlation lies between -1 and 1")
         return self
+
+
+class StudyPowerOptions(PowerOptions):
+    """On the server, the pilot is the study itself."""
+
+    pilot: bool = Field(
+        False,
+        title="Take this study's people as a pilot",
+        description="Their parameters, lapses and repeats then replace the default population.",
+    )

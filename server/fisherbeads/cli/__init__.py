@@ -19,6 +19,7 @@ COMMANDS = {
     "fit": "Fit the models to a file of trials.",
     "predict": "Write a model's beliefs on each trial.",
     "check": "Check the models in a Python file.",
+    "effects": "Estimate effects of groups and traits from a file of trials.",
     "compare": "Compare models across people from their log evidences.",
     "simulate": "Write the trials of a simulated cohort.",
     "recover": "Check parameter and model recovery.",

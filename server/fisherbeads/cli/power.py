@@ -7,7 +7,8 @@ import click
 
 from fisherbeads.api.options import checked
 from fisherbeads.api.planning_options import PowerOptions
-from fisherbeads.cli import modelling
+from fisherbeads.cli import modelling, reading
+from fisherbeads.cli.model_files import models_option
 from fisherbeads.cli.progress import progress_bar
 from fisherbeads.files.output_folder import output_folder
 
@@ -18,18 +19,36 @@ from fisherbeads.files.output_folder import output_folder
 @modelling.field_options(PowerOptions)
 @modelling.study_option
 @modelling.preset_option
-def command(task: str, out: Path, study: Path | None, preset: str | None, **options: Any) -> None:
-    """Estimate the power for a group difference or a trait correlation in one parameter.
+@models_option
+@click.option(
+    "--pilot",
+    multiple=True,
+    type=reading.PATH,
+    help="Trials whose population replaces the default one. Later options say how to read them.",
+)
+@reading.options
+def command(
+    task: str,
+    out: Path,
+    study: Path | None,
+    preset: str | None,
+    pilot: tuple[Path, ...],
+    **options: Any,
+) -> None:
+    """Estimate the group model's power for a group difference or a trait correlation.
 
     --effect is difference or correlation. This writes power.csv, power.html and its figure.
     """
     from fisherbeads.api import power
 
-    step = modelling.chosen_step(task, study, preset)
-    asked = checked(PowerOptions, modelling.given(options))
-    with output_folder(out, "power", [study]) as draft, progress_bar() as progress:
-        found = power.power(step, progress, **asked.model_dump())
-        modelling.write_sections(draft, "power", power.describe(step, asked, found), progress)
+    step, given = modelling.chosen_step(task, study, preset), reading.given(options)
+    own = {name: given.pop(name) for name in PowerOptions.model_fields if name in given}
+    asked = checked(PowerOptions, own)
+    with output_folder(out, "power", [study, *pilot]) as draft, progress_bar() as progress:
+        people = power.read_pilot(step, pilot or None, given)
+        found = power.power_table(step, asked, people, progress)
+        sections = power.describe(step, asked, found, people)
+        modelling.write_sections(draft, "power", sections, progress)
         modelling.write_tables(draft, {"power": found})
     click.echo(found.to_string(index=False, float_format="{:.2f}".format))
     click.echo(f"Wrote {out / 'power.html'}.")

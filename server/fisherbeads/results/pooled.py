@@ -116,3 +116,11 @@ def store(db: Db, study_id: int, rows: list[Row]) -> None:
         .values(flag_level=worst.scalar_subquery()),
         execution_options={"synchronize_session": False},
     )
+
+
+def pilot_people(db: Db, study: StudyRow, step: Step) -> list["Trials"]:
+    """Each included person's first wave of this step."""
+    sessions = catalog.counted_sessions(study).where(SessionRow.included)
+    earliest_last = db.scalars(sessions.order_by(SessionRow.wave.desc(), SessionRow.id)).all()
+    trials = finished_trials(db, study, earliest_last, step)
+    return list({s.person_id: trials[s.id] for s in earliest_last if s.id in trials}.values())

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fisherbeads.api.trial_files.collector import MOST_ROWS, Cells, Collector
 from fisherbeads.api.trial_files.layout import IDENTITY
-from fisherbeads.api.trial_files.options import checked_options
+from fisherbeads.api.trial_files.options import checked_options, scale_ends
 from fisherbeads.errors import InputError, OptionName
 from fisherbeads.files.sources import Source, tables_of
 from fisherbeads.tasks.contract.modelled import ModelledTask
@@ -101,6 +101,7 @@ class _Splitter:
             if len(own["row"]) > MOST_TRIALS_EACH:
                 self._refuse(own, 0, f"this person has over {MOST_TRIALS_EACH:,} trials.")
             self._settle_optional_columns(own)
+            self._note_steps(own)
             if "trial" not in own:
                 self._check_one_table(own)
             if self.sequence and self.sequence not in own:
@@ -157,6 +158,13 @@ class _Splitter:
                     del own[column.name]
                 elif absent.any() and (column.kind == "count" or column.constant):
                     self._refuse(own, absent.argmax(), f"the {column.name} is missing.")
+
+    def _note_steps(self, own: Cells) -> None:
+        """A scale such as 1-7 says how many steps there were, unless the file itself does."""
+        if "steps" not in own and any(column.name == "steps" for column in self.collector.columns):
+            low, high = sorted(scale_ends(self.collector.options.get("scale", "0-1")))
+            if low.is_integer() and high.is_integer() and high - low > 1:
+                own["steps"] = np.full(len(own["row"]), high - low + 1)
 
     def _check_one_table(self, own: Cells) -> None:
         """Without numbers, a second visit's trials would pass for more of the first's."""

@@ -63,7 +63,8 @@ class GroupFit:
     ) -> None:
         self.model, self.variables = likelihood.model.name, likelihood.variables
         self.people = len(set(people))
-        if self.people < (FEWEST_PEOPLE if predictors.factors or predictors.numbers else 1):
+        # Pooling has no table of predictors, and works for a single person too.
+        if self.people < (FEWEST_PEOPLE if len(predictors.table) else 1):
             raise InputError(
                 f"The group model needs {FEWEST_PEOPLE} people or more, and has {self.people}."
             )

@@ -1,6 +1,6 @@
 """The beads task's settings, trial plan and answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import Annotated, ClassVar, Literal
 
@@ -9,6 +9,7 @@ from pydantic import Field
 from fisherbeads.tasks.beads.columns import COLUMNS
 from fisherbeads.tasks.beads.jars import (
     BEAD_COLUMNS,
+    SCALE_POINTS,
     DrawnSets,
     FixedSequence,
     JarsStep,
@@ -82,6 +83,7 @@ class BeadsStep(JarsStep):
     columns: ClassVar = BEAD_COLUMNS | {
         "jar_change": "1 if the sequence is marked as an apparent change of jar",
         "rating": "The answer as the probability of the blue jar",
+        "steps": "How many steps the scale had",
     }
 
     task: Literal["beads"] = "beads"
@@ -102,6 +104,11 @@ class BeadsStep(JarsStep):
 
     def _marks(self, sequence: FixedSequence) -> Row:
         return {"jar_change": isinstance(sequence, BeadSequence) and sequence.jar_change}
+
+    def rows(self, plan: Sequence[Row], answers: Answers) -> Iterator[Row]:
+        # Only its file can say what an imported trial's scale was, and its plan is empty.
+        steps = {"steps": SCALE_POINTS[self.scale]} if any(plan) else {}
+        return (row | steps for row in super().rows(plan, answers))
 
     def accept(self, index: int, answer: Row) -> Row:
         values = super().accept(index, answer)

@@ -23,11 +23,6 @@ from fisherbeads.tasks.contract.modelled import ModelledTask
 from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.trials import Trials
 
-__all__ = [
-    *("GroupFit", "Occasion", "can_fit", "compare_held_out", "fit_group", "lapse_flag"),
-    *("predictive_bands", "retest"),
-]
-
 NO_PREDICTORS = Predictors()
 # A lapse rate is high if its estimate is above the first, and its whole interval above the second.
 HIGH_LAPSE, CLEARLY_ABOVE = 0.15, 0.05

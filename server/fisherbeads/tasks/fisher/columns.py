@@ -10,5 +10,6 @@ COLUMNS = (
     answer_column("confidence", "the left lake"),
     Column("interrupted", "mark"),
     Column("mistimed", "mark"),
+    Column("steps", "number"),
     *WATCHED_COLUMNS,
 )

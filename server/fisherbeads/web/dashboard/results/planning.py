@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field, ValidationError
 from starlette.datastructures import FormData
 
-from fisherbeads.api.planning_options import FEWEST_TO_RECOVER, MOST_TO_RECOVER, PowerOptions
+from fisherbeads.api.planning_options import FEWEST_TO_RECOVER, MOST_TO_RECOVER, StudyPowerOptions
 from fisherbeads.db import planning_runs
 from fisherbeads.errors import field_messages
 from fisherbeads.tasks.contract.step import Settings, Step
@@ -24,7 +24,7 @@ class RecoveryOptions(Settings):
     seed: int = Field(1, ge=0, le=2**32 - 1, title="Seed of the simulation")
 
 
-_OPTIONS: dict[str, type[Settings]] = {"recover": RecoveryOptions, "power": PowerOptions}
+_OPTIONS: dict[str, type[Settings]] = {"recover": RecoveryOptions, "power": StudyPowerOptions}
 
 
 @router.get("/planning")
@@ -46,7 +46,8 @@ def planning(
         return _page(visit, kind, task, {}, problem="That run was cancelled or removed.")
     job = found[0]
     context = report_context(visit, job.kind, job.request, follows_data=False)
-    return _page(visit, job.kind, job.request["step"], job.request["options"], **context)
+    options = job.request["options"] | {"pilot": "pilot" in job.request}
+    return _page(visit, job.kind, job.request["step"], options, **context)
 
 
 @router.post("/planning/remove")
@@ -80,6 +81,9 @@ def _start(visit: StudyVisit, kind: str, step: str) -> Response:
     except ValidationError as error:
         return _page(visit, kind, step, values, field_messages(error))
     request = {"step": step, "version": visit.study.version, "options": options}
+    if options.pop("pilot", False):
+        # By the study's revision, so that more people make it another run.
+        request["pilot"] = visit.study.revision
     job = report_context(visit, kind, request, follows_data=False)["job"]
     # To an address of its own, so that a reload does not start a cancelled run again.
     return visit.go(f"{visit.home}/planning?run={job.key}")
