@@ -17,7 +17,7 @@ import scipy_fits
 from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.contract.observations import Observations
 
-TOLERANCE = {"fisher": 1e-5, "beads": 0.01}
+TOLERANCE = {"fisher": 1e-5, "beads": 0.01, "draws": 0.01}
 KINDS = {
     "default model": responders.genuine(),
     "patients": responders.genuine(group=1),
@@ -29,12 +29,16 @@ KINDS = {
     "half missing": responders.gappy,
     "random": responders.CARELESS["random"],
 }
+DRAWS_KINDS = {
+    **{kind: KINDS[kind] for kind in ("default model", "any model", "plateaus and bounds")},
+    "very noisy": responders.genuine(temperature=3),
+}
 
 
 def gaps(name: str, people: int, checked: int) -> pd.DataFrame:
     """By how much each fit misses the thorough search, and SciPy's."""
     (step, task), random, rows = modelled(name), np.random.default_rng(), []
-    for kind, respond in KINDS.items():
+    for kind, respond in (DRAWS_KINDS if name == "draws" else KINDS).items():
         for person in range(people):
             trials = respond(step, random)
             table = Observations(task, trials)

@@ -9,6 +9,7 @@ from fisherbeads.api.simulation import simulated_person
 from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.contract.step import Step
 from fisherbeads.tasks.contract.trials import Trials
+from fisherbeads.tasks.draws.equations import DRAW
 
 Random = np.random.Generator
 Responder = Callable[[Step, Random], Trials]
@@ -44,6 +45,13 @@ def altered(change: Callable[[np.ndarray, Random], np.ndarray]) -> Responder:
         return {**trials, name: (change(trials[name], random).clip(0, 1) * steps).round() / steps}
 
     return respond
+
+
+def guessing(step: Step, random: Random) -> Trials:
+    """Draws as a genuine person does, and then picks either jar."""
+    trials = genuine()(step, random)
+    jars = random.integers(2, size=len(trials["choice"]))
+    return {**trials, "choice": np.where(trials["choice"] == DRAW, DRAW, jars).astype(float)}
 
 
 CARELESS = {

@@ -39,10 +39,10 @@ def simulate_study(steps, controls, patients=0, seed=0):
         }
         trials, fits, reasons = [], [], []
         for step in steps:
-            plan, science = step.plan(random), step.scoring()
-            sent = science.respond(step, plan, random.getrandbits(32), populations[number])
+            plan, scoring = step.plan(random), step.scoring()
+            sent = scoring.respond(step, plan, random.getrandbits(32), populations[number])
             rows = list(step.rows(plan, {at: step.accept(at, one) for at, one in sent.items()}))
-            found = science.assess(step, rows)
+            found = scoring.assess(step, rows)
             whose = {"session": person["session"], "step": step.key}
             trials += [whose | row for row in rows]
             fits += [whose | asdict(fit) | fit.parameters for fit in found.fits]

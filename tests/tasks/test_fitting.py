@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -118,6 +119,13 @@ def test_progress_runs_to_the_end_and_can_stop_the_work():
 def test_a_wrong_request_says_what_is_wrong(task, options, message):
     with pytest.raises(InputError, match=message):
         fisherbeads.fit(task, fisherbeads.simulate("fisher", 1).trials, **options)
+
+
+def test_the_signature_names_every_option_and_each_may_be_none():
+    keywords = inspect.signature(fisherbeads.fit).parameters
+    assert {"pool", "scale", "majority", "max_draws", "shrink"} <= keywords.keys()
+    unset = {name: None for name, keyword in keywords.items() if keyword.default is None}
+    assert len(fisherbeads.fit("fisher", fisherbeads.simulate("fisher", 1).trials, **unset).fits)
 
 
 def test_models_and_options_load_without_the_numerical_libraries():

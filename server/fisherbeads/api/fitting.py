@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from fisherbeads.api.task_options import naming_task_options
 from fisherbeads.api.trial_files.reader import Source, Visit, check_visits, read_trials
 from fisherbeads.errors import InputError, OptionName
 from fisherbeads.modeling.group.records import UnreliableError
@@ -39,6 +40,7 @@ class Results:
     notes: list[str]
 
 
+@naming_task_options
 def fit(
     task: str | Step,
     trials: Source,
@@ -55,8 +57,8 @@ def fit(
     trials: a data frame, or the path of a file or folder, or a list of paths.
     models: more models, as `Model` objects or paths of Python files.
     pool, pool_model: add pooled estimates, of the task's default model or of this one.
-    task_options: those that the task declares, as `fisherbeads fit --help` lists them, such as
-        `scale="0-100"`. Any other is refused.
+    The other keywords are those of `fisherbeads fit --help`, such as `scale="0-100"`. One that
+    the task does not have is refused.
 
     Raises `InputError` for input that cannot be used.
     """

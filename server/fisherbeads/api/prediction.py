@@ -15,6 +15,7 @@ from fisherbeads.api.given_parameters import (
     read_parameters,
 )
 from fisherbeads.api.simulation import trials_frame
+from fisherbeads.api.task_options import naming_task_options
 from fisherbeads.api.trial_files.reader import Source, Visit
 from fisherbeads.errors import InputError
 from fisherbeads.modeling.parallel import Progress, for_each, silent
@@ -26,6 +27,7 @@ from fisherbeads.tasks.contract.step import Step
 from fisherbeads.tasks.contract.trials import Trials, trial_count
 
 
+@naming_task_options
 def predict(
     task: str | Step,
     trials: Source | None = None,
@@ -42,7 +44,7 @@ def predict(
     model: a `Model` or its name, if not the task's default.
     parameters: values for everyone, or a table of each person's, such as `Results.fits`. Without
         them, the model is fitted to each person first.
-    models, task_options: as for `fit`.
+    models, and the other keywords: as for `fit`.
 
     Where a person has no parameters, the predictions are empty and `status` says why.
     """
@@ -50,7 +52,9 @@ def predict(
         step, scorer = modelled(task)
         if trials is not None:
             scorer, visits, _ = read_for_fitting(step, trials, task_options, progress or silent)
-        elif task_options or not isinstance(parameters, Mapping):
+        elif any(v is not None for v in task_options.values()) or not isinstance(
+            parameters, Mapping
+        ):
             raise InputError("Give trials, or only the values of the model's parameters.")
         else:
             visits = [Visit({}, scorer.shown(step, step.plan(Random(0))), True)]

@@ -55,6 +55,8 @@ def _installed_tasks() -> dict[str, type[Step]]:
             raise InputError(f"The package {package} must register a Step with a `task` name.")
         if tasks.setdefault(name, task) is not task:
             raise InputError(f"The package {package} adds a task {name!r}, but there is one.")
+    if not tasks:
+        raise InputError("No task is registered. Install Fisherbeads again, as with `make run`.")
     return tasks
 
 

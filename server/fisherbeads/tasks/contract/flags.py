@@ -88,7 +88,7 @@ def pattern_flags(
     backwards = list(under("reversed", level, agreement, -least, detail))
     detail = "The answers hardly follow the evidence (r = {value:z.2f}, under {limit:.2f})."
     yield from backwards or under("unrelated", level, agreement, least, detail)
-    # A single sequence of beads can rightly keep all answers on one side.
+    # A short run of one-sided evidence can rightly keep all answers on one side.
     if min(share(evidence > 0), share(evidence < 0)) > 0.25:
         detail = "{value:.0%} of the answers are on one side, though the evidence favours both."
         lopsided = max(share(answers > 0.5), share(answers < 0.5))
