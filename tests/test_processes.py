@@ -1,11 +1,13 @@
 import os
 import time
 from functools import partial
+from types import SimpleNamespace
 
 import anyio
 import psutil
 import pytest
 
+from fisherbeads import processes
 from fisherbeads.errors import InputError
 from fisherbeads.processes import ProcessDiedError, run_apart
 
@@ -30,6 +32,13 @@ def test_messages_and_errors_come_back_and_the_process_serves_again():
     with pytest.raises(InputError, match="That is all"):
         apart(count, 3, listener=heard.append)
     assert heard == [0, 1, 2] and apart(os.getpid) == first != os.getpid()
+
+
+def test_a_slow_machine_does_not_end_a_process_that_has_done_little(monkeypatch):
+    first = apart(os.getpid)
+    clock = iter(range(int(time.monotonic()), 10**9, 20))
+    monkeypatch.setattr(processes, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert apart(os.getpid) == apart(os.getpid) == first
 
 
 def test_a_process_that_dies_gives_a_message_and_is_replaced():

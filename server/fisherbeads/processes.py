@@ -27,7 +27,8 @@ Result = TypeVar("Result")
 # Forking a process that has threads and open connections is unsafe.
 _CONTEXT = multiprocessing.get_context("spawn")
 IDLE_S = 600
-# After longer work than this a process may have grown. It ends, which gives the memory back.
+# After more CPU time than this a process may have grown. It ends, which gives the memory back.
+# By the clock, a busy machine would end each process just as it had loaded its libraries.
 _LONG_WORK_S = 15
 _WATCH_S = 0.25
 
@@ -89,14 +90,14 @@ def _call(
     listener: Callable[[Any], None] | None,
     watch: Callable[[], None],
 ) -> Result:
-    child, began, tag = _take(), time.monotonic(), "message"
+    child, keep = _take(), False
     try:
         child.pipe.send((function, arguments, listener is not None))
         while True:
             watch()
             if not child.pipe.poll(_WATCH_S):
                 continue
-            tag, content = child.pipe.recv()
+            tag, content, keep = child.pipe.recv()
             if tag != "message":
                 break
             assert listener
@@ -105,7 +106,7 @@ def _call(
         reason = "That could not be done: it may have needed too much memory."
         raise ProcessDiedError(reason) from error
     finally:
-        if tag != "message" and time.monotonic() - began < _LONG_WORK_S:
+        if keep:
             child.used_at = time.monotonic()
             _idle.append(child)
         else:
@@ -121,17 +122,18 @@ def _serve(pipe: Connection) -> None:
         os.nice(10)  # participants' saves come first
 
     def tell(message: Any) -> None:
-        pipe.send(("message", message))
+        pipe.send(("message", message, False))
 
     with suppress(EOFError):
         while pipe.poll(IDLE_S):
             function, arguments, listened_to = pipe.recv()
+            began = time.process_time()
             try:
                 outcome = "result", function(*[tell] * listened_to, *arguments)
             except Exception as error:
                 error.add_note(traceback.format_exc())
                 outcome = "error", error
-            pipe.send(outcome)
+            pipe.send((*outcome, time.process_time() - began < _LONG_WORK_S))
             del arguments, outcome
 
 
