@@ -10,7 +10,6 @@ from click.testing import CliRunner
 import fisherbeads
 from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.report import editions
-from fisherbeads.api.report import report as report_of
 from fisherbeads.cli import main
 from fisherbeads.errors import InputError
 from fisherbeads.tasks.beads.step import BeadsStep
@@ -87,7 +86,7 @@ def test_a_table_of_people_is_matched_and_obeyed(cohort):
     people = people.rename(columns={"Status": "status"})[1:].assign(included=[0] + [1] * 58)
     # A column of conditions can hold numbers.
     people["condition"] = np.resize([1, 1, 2, 2], 59)
-    report = report_of("beads", trials, people=people, group="status")
+    report = fisherbeads.report("beads", trials, people=people, group="status")
     assert "no values for 1" in prose(report) and "(careful, n = 29; careless, n = 29)" in prose(
         report
     )
@@ -95,7 +94,7 @@ def test_a_table_of_people_is_matched_and_obeyed(cohort):
         "included-flow"
     ).rows
     with pytest.raises(InputError, match="no values for any of these ids"):
-        report_of("beads", trials, people=people.assign(participant=range(900, 959)))
+        fisherbeads.report("beads", trials, people=people.assign(participant=range(900, 959)))
 
 
 def test_waves_and_steps_are_compared_in_the_same_people():

@@ -89,8 +89,8 @@ def _not_found(term: Term, rest: Sequence[Effect], every: Sequence[Effect]) -> l
         names = ["any belief parameter"]
     names += _names([effect for effect in rest if effect not in beliefs])
     against = [effect for effect in rest if effect.bf01 >= EVIDENCE]
-    least = factor("BF₀₁", min((effect.bf01 for effect in against), default=0))
-    least = least.replace("=", "≥") if len(against) > 1 else least
+    smallest = min((effect.bf01 for effect in against), default=0)
+    least = f"BF₀₁ ≥ {int(smallest):,}" if len(against) > 1 else factor("BF₀₁", smallest)
     if len(against) == len(rest):
         text = f"The data favour no effect ({least})."
     elif against:

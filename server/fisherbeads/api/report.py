@@ -12,23 +12,18 @@ import pandas as pd
 from fisherbeads.analysis.data import StudyData
 from fisherbeads.analysis.options import Criterion, checked_options
 from fisherbeads.analysis.report import build_report
+from fisherbeads.api.file_sessions import read_sessions, usual_group
 from fisherbeads.api.fitting import UNFINISHED, read_for_fitting
 from fisherbeads.api.trial_files.reader import Visit
-from fisherbeads.api.trial_files.waves import number_visits, suggested_waves
 from fisherbeads.document.html import write_report
 from fisherbeads.document.records import Report
-from fisherbeads.errors import InputError
-from fisherbeads.files.cells import label_key
 from fisherbeads.files.output_folder import output_folder
-from fisherbeads.files.people import read_people
 from fisherbeads.files.sources import OneSource, Source, tables_of
 from fisherbeads.modeling.parallel import Progress, for_each, part_of, silent
 from fisherbeads.tasks import registry
 from fisherbeads.tasks.contract.assessment import Assessment
 from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.contract.step import Step
-
-_GROUP_NAMES = ("condition", "group", "diagnosis")
 
 
 def report(
@@ -74,8 +69,9 @@ def report(
         data, names = _read(
             task, trials, people, id_column, task_options, part_of(progress, 0, 0.1)
         )
-        usual = (own for name in _GROUP_NAMES for own in names if own.casefold() == name)
-        group = group or next((own for own in usual if data.people[names[own]].notna().any()), None)
+        group = group or usual_group(
+            [n for n, own in names.items() if data.people[own].notna().any()]
+        )
 
         def columns(given: str | Sequence[str]) -> list[str]:
             return [
@@ -117,12 +113,6 @@ def _read(
     """The data, and the column that each of the people's variables has in them."""
     step, _ = modelled(task)
     scorer, visits, notes = read_for_fitting(step, trials, task_options, progress)
-    identities = pd.DataFrame([visit.identity for visit in visits])
-    variables = pd.DataFrame(index=identities.index)
-    if people is not None:
-        table = read_people(people, keys=identities.columns, id_column=id_column)
-        variables, notes = table.beside(identities), [*notes, *table.notes]
-        notes += _unmatched(identities, variables)
 
     def examine(visit: Visit) -> Assessment:
         return (
@@ -131,13 +121,14 @@ def _read(
 
     found = for_each(examine, visits, progress, "Fitting")
     steps = _steps(step, visits)
-    sessions, codes = _sessions(visits, found)
     measures = {own.key: {name: f"{own.name}_{name}" for name in own.measures()} for own in steps}
+    reserved = [column for own in measures.values() for column in own.values()]
+    read = read_sessions(visits, [one.flags for one in found], people, id_column, reserved=reserved)
+    codes = read.codes
     measured: dict[str, dict[str, Any]] = {code: {} for code in codes}
     for code, own, assessed in zip(codes, steps, found, strict=True):
         measured[code] |= {c: assessed.measures.get(name) for name, c in measures[own.key].items()}
-    sessions = sessions.join(pd.DataFrame(measured.values(), list(measured)), "session")
-    sessions, names = _with_variables(sessions, variables.groupby(codes).first())
+    sessions = read.sessions.join(pd.DataFrame(measured.values(), list(measured)), "session")
 
     fits = [
         {"session": code, "step": own.key} | fit.parameters | asdict(fit)
@@ -159,19 +150,9 @@ def _read(
         withdrawn={},
         # A task's default settings say nothing about a file.
         met=dict.fromkeys(codes, ()) if isinstance(task, str) else None,
-        notes=notes,
+        notes=[*notes, *read.notes],
         fit_options={name: value for name, value in fitting.items() if value is not None},
-    ), names
-
-
-def _unmatched(identities: pd.DataFrame, variables: pd.DataFrame) -> list[str]:
-    unknown = identities["participant"][variables.isna().all(axis="columns")].astype(str).unique()
-    examples = f"{', '.join(unknown[:5])}{' and more' * (len(unknown) > 5)}"
-    if len(unknown) == identities["participant"].nunique():
-        raise InputError(f"The table of people has no values for any of these ids: {examples}.")
-    return [f"The table of people has no values for {len(unknown):,}: {examples}."] * bool(
-        len(unknown)
-    )
+    ), read.names
 
 
 def _steps(step: Step, visits: Sequence[Visit]) -> list[Step]:
@@ -184,47 +165,3 @@ def _steps(step: Step, visits: Sequence[Visit]) -> list[Step]:
         label: step.model_copy(update={"id": label, "name": name}) for label, name in names.items()
     }
     return [steps[label] for label in labels]
-
-
-def _sessions(
-    visits: Sequence[Visit], found: Sequence[Assessment]
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each session, and each visit's session. A session's steps are judged together."""
-    table = pd.DataFrame(
-        number_visits(visits, suggested_waves(visits)), columns=["wave", "attempt"]
-    )
-    ids = pd.Series([str(visit.identity["participant"]) for visit in visits])
-    table["participant"] = ids.groupby(ids.str.casefold()).transform("first")
-    table["session"] = table.groupby(list(table.columns)).ngroup().astype(str)
-    table["finished"] = [visit.finished for visit in visits]
-    table["reasons"] = [
-        [flag.flag.replace("_", " ") for flag in one.flags if flag.level == "exclude"]
-        for one in found
-    ]
-    firsts = dict.fromkeys(["participant", "wave", "attempt"], "first")
-    rows = table.groupby("session", sort=False, as_index=False).agg(
-        firsts | {"finished": "all", "reasons": "sum"}
-    )
-    finished, reasons = rows.pop("finished"), rows.pop("reasons")
-    chosen = rows[finished].sort_values("attempt").drop_duplicates(["participant", "wave"]).index
-    return rows.assign(
-        kind="real",
-        status=finished.map({True: "completed", False: "abandoned"}),
-        chosen=rows.index.isin(chosen).astype(int),
-        included=(reasons.map(len) == 0).astype(int),
-        exclusion=reasons.map(lambda own: ", ".join(dict.fromkeys(own))),
-    ), list(table["session"])
-
-
-def _with_variables(
-    sessions: pd.DataFrame, variables: pd.DataFrame
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """A table's own `included` of 0 excludes too, as in a study's participants.csv."""
-    variables = variables.reindex(sessions["session"]).set_axis(sessions.index)
-    if "included" in variables:
-        refused = variables.pop("included").map(label_key).isin(["0", "false", "no"])
-        newly = refused & (sessions["included"] == 1)
-        sessions.loc[newly, ["included", "exclusion"]] = 0, "not included in the table of people"
-    names = {name: f"{name}_2" if name in sessions else name for name in variables}
-    variables = variables.rename(columns=names)
-    return sessions.join(variables.loc[:, ~variables.columns.duplicated()]), names

@@ -140,12 +140,12 @@ def _figure(plot: Plot) -> Figure:
 
 def _refit_labels(axes: Axes, panel: Panel) -> bool:
     """Wrap anew the labels that turned out longer than their axis. True if there were any."""
-    changed, sizes = False, axes.bbox.size / axes.figure.dpi
-    for drawn, axis, inches in zip(
-        (axes.xaxis, axes.yaxis), (panel.x, panel.y), sizes, strict=True
-    ):
-        if max(map(_inches, drawn.label.get_text().split("\n"))) > inches + 0.2:
-            drawn.set_label_text(_wrapped(axis.label, inches))
+    dpi = axes.figure.dpi
+    changed, sizes = False, (axes.bbox.width / dpi, axes.bbox.height / dpi)
+    labels = axes.xaxis.label, axes.yaxis.label
+    for label, axis, inches in zip(labels, (panel.x, panel.y), sizes, strict=True):
+        if max(map(_inches, label.get_text().split("\n"))) > inches + 0.2:
+            label.set_text(_wrapped(axis.label, inches))
             changed = True
     return changed
 
