@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fisherbeads.api.compare import compare
+    from fisherbeads.api.design.choosing import design
     from fisherbeads.api.effects import effects
     from fisherbeads.api.fitting import fit
     from fisherbeads.api.model_checks import check_model
@@ -25,6 +26,7 @@ __all__ = [
     "Response",
     "check_model",
     "compare",
+    "design",
     "effects",
     "fit",
     "power",
@@ -42,6 +44,7 @@ _MODULES = {
     "Response": "modeling.records",
     "check_model": "api.model_checks",
     "compare": "api.compare",
+    "design": "api.design.choosing",
     "effects": "api.effects",
     "fit": "api.fitting",
     "power": "api.power",

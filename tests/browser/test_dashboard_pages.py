@@ -11,7 +11,7 @@ STUDY_PAGES = (
     *("", "/people", "/people?search=nobody", "/links", "/groups", "/review", "/download"),
     *("/team", "/planning", "/planning?kind=power", "/setup/text/basics", "/setup/text/wording"),
     *("/setup/steps", "/setup/steps/0", "/setup/steps/1", "/setup/steps/2", "/setup/recruiting"),
-    "/setup/file",
+    *("/setup/file", "/planning?kind=design"),
 )
 
 

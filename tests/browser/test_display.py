@@ -84,7 +84,9 @@ def basket_area(half):
 
 
 def test_the_pixels_show_the_stored_prior_and_likelihood(host, visit):
-    study = host(fisher(3))
+    # The paper's cues, and the finest and the most extreme of an efficient design.
+    cues = [(0.8, 0.3), (0.1, 0.6), (0.55, 0.95), (0.05, 0.45), (0.95, 0.05)]
+    study = host(fisher() | {"trials": [{"prior": p, "likelihood": red} for p, red in cues]})
     person = visit(study.link, device_scale_factor=2).proceed_to("lakes")
     seen = []
     while person.settle() == "lakes":

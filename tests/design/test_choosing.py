@@ -127,3 +127,9 @@ def test_chosen_fisher_trials_beat_the_papers_at_the_same_length():
 def test_what_cannot_be_designed_is_refused(task, trials, options, message):
     with pytest.raises(InputError, match=message):
         choosing.design(task, trials, **options)
+
+
+def test_the_report_keeps_cues_in_steps_of_a_twentieth_apart():
+    step, task = modelled(from_preset("fisher-short").steps[0])
+    trials = choosing.shown(task, step)
+    assert task.answering(task).cells(trials)[0]["prior"] == pytest.approx(trials["prior"])

@@ -24,6 +24,7 @@ COMMANDS = {
     "simulate": "Write the trials of a simulated cohort.",
     "recover": "Check parameter and model recovery.",
     "power": "Estimate power over a range of sample sizes.",
+    "design": "Choose efficient trials, and write a study file.",
     "backup": "Copy the database to a file, also while serving.",
     "restore": "Load a backup into the database.",
 }

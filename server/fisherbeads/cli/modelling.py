@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from fisherbeads.document.records import Section
     from fisherbeads.modeling.parallel import Progress
+    from fisherbeads.studies.definition import Study
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -34,6 +35,12 @@ study_option = click.option(
     "--study", type=FILE, help="A study file, for its design and flag thresholds."
 )
 preset_option = click.option("--preset", help="A preset's design, such as beads-analogue.")
+pilot_option = click.option(
+    "--pilot",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Trials whose population replaces the default one. Later options say how to read them.",
+)
 seed_option = click.option("--seed", default=1, show_default=True, help="Seed of the simulation.")
 
 
@@ -95,12 +102,9 @@ def given_parameters(table: Path | None, values: tuple[str, ...]) -> Path | dict
     return table or dict(pairs) or None
 
 
-def chosen_step(task: str, study: Path | None, preset: str | None = None) -> Step:
-    """The task's step in the study file or the preset, or else with its default settings."""
+def chosen_study(study: Path | None, preset: str | None) -> "Study | None":
     if not study and not preset:
-        from fisherbeads.tasks.contract.modelled import modelled
-
-        return modelled(task)[0]
+        return None
     # Imported here, so that the usual command does not pay for reading study files.
     from fisherbeads.studies import presets, study_file
 
@@ -110,7 +114,15 @@ def chosen_step(task: str, study: Path | None, preset: str | None = None) -> Ste
         raise InputError(
             f"There is no preset {preset!r}. Choose from {', '.join(presets.PRESETS)}."
         )
-    definition = study_file.load(study.read_bytes()) if study else presets.from_preset(str(preset))
+    return study_file.load(study.read_bytes()) if study else presets.from_preset(str(preset))
+
+
+def chosen_step(task: str, study: Path | None, preset: str | None = None) -> Step:
+    """The task's step in the study file or the preset, or else with its default settings."""
+    if not (definition := chosen_study(study, preset)):
+        from fisherbeads.tasks.contract.modelled import modelled
+
+        return modelled(task)[0]
     steps: list[Step] = [step for step in definition.steps if step.task == task]
     if not steps:
         raise InputError(f"{study or preset} has no {task} task.")

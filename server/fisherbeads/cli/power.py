@@ -20,12 +20,7 @@ from fisherbeads.files.output_folder import output_folder
 @modelling.study_option
 @modelling.preset_option
 @models_option
-@click.option(
-    "--pilot",
-    multiple=True,
-    type=reading.PATH,
-    help="Trials whose population replaces the default one. Later options say how to read them.",
-)
+@modelling.pilot_option
 @reading.options
 def command(
     task: str,

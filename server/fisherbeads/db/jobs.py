@@ -19,6 +19,7 @@ LANE_OF = {
     "report": "reports",
     "recover": "planning",
     "power": "planning",
+    "design": "planning",
     "pool": "pooling",
 }
 LANES = tuple(dict.fromkeys(LANE_OF.values()))

@@ -11,7 +11,7 @@ from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import FigureRow, JobRow, ReportRow, ResultRow, SessionRow, StudyRow
 
 KEPT_REPORTS = 20
-_KINDS = ("report", "recover", "power")
+_KINDS = ("report", "recover", "power", "design")
 
 
 def ask(db: Db, kind: str, study_id: int, request: dict[str, Any]) -> None:

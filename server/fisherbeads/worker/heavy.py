@@ -156,14 +156,28 @@ def _planning_report(
     database: Database, study: StudyRow, kind: str, request: dict[str, Any], progress: Progress
 ) -> Report:
     from fisherbeads.api import planning
+    from fisherbeads.api.design import choosing
+    from fisherbeads.api.design import sections as design_sections
+    from fisherbeads.api.design.options import DesignOptions
     from fisherbeads.api.planning_options import PowerOptions
+    from fisherbeads.api.power import Pilot
+    from fisherbeads.tasks.contract.modelled import modelled
 
     with database.read() as db:
         step = catalog.definition(db, study.id, request["version"]).parts[request["step"]]
-    options = request["options"]
+        people = pooled.pilot_people(db, study, step) if "pilot" in request else None
+    options, pilot = (
+        request["options"],
+        None if people is None else Pilot(modelled(step)[1], people),
+    )
+    if kind == "design":
+        found = choosing.make_design(step, DesignOptions.model_validate(options), pilot, progress)
+        return design_sections.as_report(found)
     if kind == "recover":
         sections = planning.recovery_sections(step, options["people"], options["seed"], progress)
     else:
-        sections = planning.power_sections(step, PowerOptions.model_validate(options), progress)
+        sections = planning.power_sections(
+            step, PowerOptions.model_validate(options), progress, pilot
+        )
     title = f"{step.title}: {'recovery' if kind == 'recover' else 'power'}"
     return Report(title=title, views=[View(key=kind, label=title, sections=sections)])

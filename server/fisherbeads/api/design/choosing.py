@@ -1,5 +1,6 @@
 """`design`: choose a step's trials, and judge them beside the standard ones on fresh people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -8,16 +9,24 @@ import pandas as pd
 
 from fisherbeads.api.design import information, search
 from fisherbeads.api.design.options import DesignOptions
-from fisherbeads.api.design.people import Population, default_population, unbounded
+from fisherbeads.api.design.people import (
+    Population,
+    default_population,
+    pilot_population,
+    unbounded,
+)
 from fisherbeads.api.design.reliability import reliabilities
 from fisherbeads.api.options import checked
+from fisherbeads.api.planned_study import fit_pilot
+from fisherbeads.api.power import Pilot, read_pilot
 from fisherbeads.api.recovery import recover
 from fisherbeads.api.simulation import person_random
+from fisherbeads.api.trial_files.reader import Source
 from fisherbeads.errors import InputError
 from fisherbeads.modeling.parallel import Progress, part_of, silent
 from fisherbeads.modeling.records import Model
 from fisherbeads.tasks import registry
-from fisherbeads.tasks.contract.designing import designing, with_settings
+from fisherbeads.tasks.contract.designing import Pool, designing, with_settings
 from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
 from fisherbeads.tasks.contract.step import Row, Step
 from fisherbeads.tasks.contract.trials import Trials, trial_count
@@ -57,25 +66,39 @@ def design(
     *,
     model: str | Model | None = None,
     population: str = "both",
+    pilot: Source | None = None,
     seed: int = 1,
     models: registry.ModelSources = (),
     progress: Progress | None = None,
+    **pilot_options: Any,
 ) -> Design:
     """At most this many trials, chosen to measure a model's parameters and tell it from others.
 
     model: a `Model` or its name, if not the task's default.
     population: the default "controls" or "patients", or "both" in equal numbers.
+    pilot: trials whose population replaces that one, read with `pilot_options` as by `fit`.
     models: more models, as for `fit`.
     """
     with registry.using(models), registry.choosing(model) as name:
         given = {"trials": trials, "model": name or "", "population": population, "seed": seed}
-        return make_design(modelled(task)[0], checked(DesignOptions, given), progress or silent)
+        step, options = modelled(task)[0], checked(DesignOptions, given)
+        return make_design(
+            step, options, read_pilot(step, pilot, pilot_options), progress or silent
+        )
 
 
-def make_design(step: Step, options: DesignOptions, progress: Progress) -> Design:
+def make_design(
+    step: Step, options: DesignOptions, pilot: Pilot | None, progress: Progress
+) -> Design:
     task, model = modelled(step)[1], step.model(options.model)
+    pools = designing(step).pools(step, options.trials)
+    if not model.belief_parameters:
+        raise InputError(f"{model.name} has no belief parameter to choose trials for.")
     population = default_population(model, options.population)
-    settings = choose(task, step, model, population, options, part_of(progress, 0, 0.4))
+    if pilot:
+        fit = fit_pilot(pilot.task, model, pilot.people, part_of(progress, 0, 0.3))
+        population, progress = pilot_population(model, fit), part_of(progress, 0.3, 1)
+    settings = _choose(step, pools, model, population, options, part_of(progress, 0, 0.4))
     steps = {
         "chosen": with_settings(step, settings),
         "standard": with_settings(step, designing(step).standard(step)[1]),
@@ -111,19 +134,16 @@ def make_design(step: Step, options: DesignOptions, progress: Progress) -> Desig
     return Design(steps["chosen"], settings, model, population.description, *tables)
 
 
-def choose(
-    task: ModelledTask,
+def _choose(
     step: Step,
+    pools: Sequence[Pool],
     model: Model,
     population: Population,
     options: DesignOptions,
     progress: Progress,
 ) -> Row:
     """The settings that hold the best trials."""
-    space = designing(step)
-    pools = space.pools(step, options.trials)
-    if not model.belief_parameters:
-        raise InputError(f"{model.name} has no belief parameter to choose trials for.")
+    task, space = modelled(step)[1], designing(step)
     blocks: list[Any] = [block for pool in pools for block in pool.blocks]
     trials = [shown(task, with_settings(step, space.settings(step, [own]))) for own in blocks]
     progress(0, "Weighing the possible trials")

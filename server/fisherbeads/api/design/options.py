@@ -21,3 +21,13 @@ class DesignOptions(Settings):
         description="The default controls, the default patients, or both in equal numbers.",
     )
     seed: int = Field(1, ge=0, le=2**32 - 1, title="Seed of the simulation")
+
+
+class StudyDesignOptions(DesignOptions):
+    """On the server, the pilot is the study itself."""
+
+    pilot: bool = Field(
+        False,
+        title="Take this study's people as a pilot",
+        description="Their parameters then replace the default population.",
+    )

@@ -7,8 +7,9 @@ import numpy as np
 
 from fisherbeads.modeling.compiled import Floats
 from fisherbeads.modeling.group.answers import Answers
+from fisherbeads.modeling.group.fit import GroupFit
 from fisherbeads.modeling.group.study import Study
-from fisherbeads.modeling.links import to_link
+from fisherbeads.modeling.links import from_link, to_link
 from fisherbeads.modeling.records import Model
 from fisherbeads.tasks.contract.modelled import ModelledTask, draw_person
 
@@ -34,6 +35,19 @@ def default_population(model: Model, name: str) -> Population:
         f"the default {who if differ else 'population'}",
         lambda random, number: draw_person(model, random, groups[number % len(groups)]),
     )
+
+
+def pilot_population(model: Model, fit: GroupFit) -> Population:
+    """As the group model estimated it, and so without the pilot's errors of measurement."""
+    mean = fit.draws.effects[:, :, 0].mean(axis=(0, 1))
+    covariance = fit.draws.covariances.sum(axis=2).mean(axis=(0, 1))
+
+    def draw(random: np.random.Generator, number: int) -> Person:
+        # The side bias, lapses and repeats come last, and are left out.
+        own = zip(model.free_parameters, random.multivariate_normal(mean, covariance), strict=False)
+        return {p.name: float(np.clip(from_link(x, p.link), *p.limits)) for p, x in own}
+
+    return Population(f"a pilot of {len(fit.study.occasions):,}", draw)
 
 
 def unbounded(model: Model, people: Sequence[Mapping[str, float]]) -> Floats:

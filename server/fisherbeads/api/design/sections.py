@@ -3,13 +3,19 @@
 import pandas as pd
 
 from fisherbeads.api.design.choosing import Design
-from fisherbeads.document.records import Cell, Column, Item, Section, Sentence, Table
+from fisherbeads.document.records import Cell, Column, Item, Report, Section, Sentence, Table, View
 from fisherbeads.tasks.contract.designing import designing
 
 UNTRIED = (
     "These trials are untried on people. The numbers come from simulated people, who answer as "
     "the model says and are never careless. Pilot them before you rely on them."
 )
+
+
+def as_report(found: Design) -> Report:
+    section = describe(found)
+    view = View(key="design", label=section.title, sections=[section])
+    return Report(title=section.title, views=[view], proposal=found.settings)
 
 
 def describe(found: Design) -> Section:

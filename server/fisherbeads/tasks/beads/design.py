@@ -15,7 +15,7 @@ from fisherbeads.tasks.contract.step import Row
 Drawn = tuple[str, int]
 
 SHORTEST, LONGEST = 5, 10
-MOST_PAIRS = 25
+MOST_PAIRS, USUAL_TRIALS = 25, 40
 # The jar itself must give at least so many odd beads, and so long a run of them, this often.
 CHANCE_OF_COUNT, CHANCE_OF_RUN = 0.15, 0.05
 # So many odd beads in a row look like another jar.

@@ -58,7 +58,7 @@ class Answering:
     def cells(self, trials: Trials) -> list[Cells]:
         """The ways to sort trials for predictive bands: by each stimulus, and by all at once."""
         named = [column.name for column in self.task.columns if column.kind == "stimulus"]
-        stimuli = {name: trials[name].round(1) for name in named}
+        stimuli = {name: _levels(trials[name]) for name in named}
         if not stimuli:
             return [{"position": positions(trials, self.task)}]
         ways: list[Cells] = [{name: stimuli[name]} for name in named]
@@ -79,6 +79,12 @@ class Answering:
         picked = np.where(np.isnan(data.answers), -1, np.searchsorted(scale.edges, data.answers))
         sequences = np.cumsum(positions(trials, self.task) == 1, dtype=float)
         return Answers(data.stimuli(model), scale, picked, sequences, self.available(trials))
+
+
+def _levels(stimuli: Floats) -> Floats:
+    """Steps of 0.05 stay as they are. Finer values are gathered by the nearest tenth."""
+    twentieths = (20 * stimuli).round() / 20
+    return twentieths if np.allclose(twentieths, stimuli) else stimuli.round(1)
 
 
 def positions(trials: Trials, task: "ModelledTask") -> NDArray[np.int64]:

@@ -25,6 +25,9 @@ class Pool:
 class Designing(Protocol):
     """A task's `design` module. Settings are as a study file has them."""
 
+    # The length that the dashboard suggests.
+    USUAL_TRIALS: int
+
     def pools(self, step: Any, trials: int) -> Sequence[Pool]:
         """What to choose from, for at most this many trials. `InputError` if they are too few."""
 

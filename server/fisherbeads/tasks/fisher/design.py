@@ -13,7 +13,7 @@ from fisherbeads.tasks.fisher.step import FisherStep, published_trials
 Cues = tuple[int, int]
 
 LEVELS = range(5, 100, 5)
-FEWEST_TRIALS = 12
+FEWEST_TRIALS, USUAL_TRIALS = 12, 66
 
 # What `fisherbeads design fisher --trials 66` chose.
 SHORT: list[Cues] = [

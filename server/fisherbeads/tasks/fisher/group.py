@@ -36,7 +36,8 @@ from fisherbeads.tasks.fisher.scoring import MODELLED
 OTHER_CUE = {"prior": "likelihood", "likelihood": "prior"}
 # Colours that the first groups do not have.
 BAND_COLOURS = (5, 2, 3)
-MOST_LEVELS = 13
+# From 0.05 to 0.95 in steps of 0.05, as in an efficient design.
+MOST_LEVELS = 19
 REFERENCE_MODEL = "CII"
 EXTREME_PERCENT = 15
 

@@ -1,4 +1,4 @@
-"""The planning page: recovery and power for the study's own design."""
+"""The planning page: recovery and power for the study's own design, and efficient designs."""
 
 from typing import Any, Literal
 
@@ -6,15 +6,20 @@ from fastapi import APIRouter, Response
 from pydantic import Field, ValidationError
 from starlette.datastructures import FormData
 
+from fisherbeads.api.design.options import StudyDesignOptions
 from fisherbeads.api.planning_options import FEWEST_TO_RECOVER, MOST_TO_RECOVER, StudyPowerOptions
 from fisherbeads.db import planning_runs
-from fisherbeads.errors import field_messages
+from fisherbeads.errors import InputError, field_messages
+from fisherbeads.modeling.records import Model
+from fisherbeads.tasks.contract.designing import designing
 from fisherbeads.tasks.contract.step import Settings, Step
 from fisherbeads.web.dashboard.access import Member, StudyVisit
 from fisherbeads.web.dashboard.forms import Form, Problems
+from fisherbeads.web.dashboard.results import design
 from fisherbeads.web.dashboard.results.reports import KEPT_REPORTS, report_context
 
 router = APIRouter()
+router.include_router(design.router)
 
 
 class RecoveryOptions(Settings):
@@ -24,13 +29,17 @@ class RecoveryOptions(Settings):
     seed: int = Field(1, ge=0, le=2**32 - 1, title="Seed of the simulation")
 
 
-_OPTIONS: dict[str, type[Settings]] = {"recover": RecoveryOptions, "power": StudyPowerOptions}
+_OPTIONS: dict[str, type[Settings]] = {
+    "recover": RecoveryOptions,
+    "power": StudyPowerOptions,
+    "design": StudyDesignOptions,
+}
 
 
 @router.get("/planning")
 def planning(
     visit: Member,
-    kind: Literal["recover", "power"] = "recover",
+    kind: Literal["recover", "power", "design"] = "recover",
     task: str = "",
     step: str = "",
     run: str = "",
@@ -46,6 +55,8 @@ def planning(
         return _page(visit, kind, task, {}, problem="That run was cancelled or removed.")
     job = found[0]
     context = report_context(visit, job.kind, job.request, follows_data=False)
+    if job.kind == "design" and context["report"]:
+        context["standing"] = design.standing(visit, job, context["report"])
     options = job.request["options"] | {"pilot": "pilot" in job.request}
     return _page(visit, job.kind, job.request["step"], options, **context)
 
@@ -61,12 +72,15 @@ def _steps(visit: StudyVisit) -> dict[str, Step]:
     return {step.name: step for step in visit.content.steps if step.models()}
 
 
+def _models(step: Step) -> list[Model]:
+    return sorted(step.models(), key=lambda model: model.name != step.default_model())
+
+
 def _targets(step: Step) -> dict[str, str]:
     """Each parameter with its model, so that no impossible pair can be chosen."""
-    models = sorted(step.models(), key=lambda model: model.name != step.default_model())
     return {
         f"{model.name}:{parameter.name}": f"{model.name}: {parameter.title}"
-        for model in models
+        for model in _models(step)
         for parameter in model.parameters
     }
 
@@ -99,13 +113,24 @@ def _page(
 ) -> Response:
     steps = _steps(visit)
     chosen = step if step in steps else next(iter(steps), "")
-    values = _OPTIONS[kind]().model_dump() | given
-    shown = [name for name in _OPTIONS[kind].model_fields if name != "model"]
+    values = _OPTIONS[kind].model_construct().model_dump()
+    if kind == "design" and chosen:
+        try:
+            values["trials"] = designing(steps[chosen]).USUAL_TRIALS
+        except InputError as error:
+            context["impossible"] = str(error)
+    values |= given
+    # For power, the model is chosen with the parameter.
+    shown = [name for name in _OPTIONS[kind].model_fields if (kind, name) != ("power", "model")]
     fields = Form(_OPTIONS[kind], shown).fields(values, problems or {})
     for field in fields.children:
         if field.name == "parameter" and chosen:
             field.widget, field.help, field.choices = "select", "", _targets(steps[chosen])
             field.value = f"{values['model']}:{values['parameter']}"
+        elif field.name == "model" and chosen:
+            models = (model for model in _models(steps[chosen]) if model.belief_parameters)
+            field.widget, field.help = "select", "The model whose parameters you will analyse."
+            field.choices = {model.name: f"{model.name}: {model.title}" for model in models}
     with visit.database.read() as db:
         runs = planning_runs.all_runs(db, visit.study.id)
     context = {"job": None, "runs": runs, "kept": KEPT_REPORTS} | context
