@@ -139,9 +139,8 @@ def show(path):
     print(effects.groupby([*keys, "term", "parameter"])[shown].mean().round(3).to_string())
     if "people" in studies:
         people = studies.dropna(subset="people").set_index(keys)["people"].apply(pd.Series)
-        print(
-            "\nCoverage of people's own intervals", people.groupby(keys).mean().round(3), sep="\n"
-        )
+        print("\nCoverage of people's own intervals")
+        print(people.groupby(keys).mean().round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def test_waves_give_the_change_in_each_group_stability_and_test_retest():
     retest = results.retest.set_index("parameter")
     assert stability["w_p"] > 0.8 and stability["w_s"] < 0.4
     assert retest["estimate"]["w_p"] > 0.8 and covers(retest.loc["w_s"], 0)
-    assert set(retest["people"]) == {59}
+    assert set(retest["people"]) == {59} and "Waves: 1 is pre, 2 is post." in results.notes
 
 
 def test_a_trait_is_adjusted_for_the_group_that_it_tells_apart():

@@ -47,8 +47,9 @@ def test_what_the_answers_say_nothing_about_keeps_exactly_its_prior(waves):
     assert fit.population[0].reliability < 0.05
 
 
-def test_it_refuses_where_the_draws_do_not_suffice(monkeypatch):
+def test_it_refuses_where_the_chains_never_agree(monkeypatch):
     monkeypatch.setattr(sampler, "MOST_DRAWS", 150)
+    monkeypatch.setattr(sampler, "LARGEST_LESSER_R_HAT", 0.5)
     trials, people = study("beads", Case(people=(5, 5)), 0)
     with pytest.raises(UnreliableError, match="did not settle"):
         fit_group(BEADS, BEADS.model(), occasions_of(trials), Predictors(people, GROUPS))
@@ -74,7 +75,10 @@ def test_answers_that_err_alike_widen_the_intervals_and_independent_ones_do_not(
 
 
 def test_bands_and_held_out_answers_tell_the_true_model_from_a_wrong_one():
-    occasions = occasions_of(fisherbeads.simulate("fisher", 25, model="CII").trials)
+    # The two models differ most in people with strong loops.
+    loops = {"a_p": 0.2, "a_s": 0.2, "w_p": 0.6, "w_s": 0.8, "noise": 0.5}
+    truths = pd.DataFrame({"participant": range(25)} | loops)
+    occasions = occasions_of(fisherbeads.simulate("fisher", model="CII", parameters=truths).trials)
     inside = {}
     for name in ("CII", "CINI"):
         fit = fit_group(FISHER, FISHER.model(name), occasions, effective_draws=100)

@@ -1,6 +1,6 @@
 """Effects of groups, traits and waves on all of a model's parameters, from files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,22 +8,24 @@ from typing import Any
 
 import pandas as pd
 
+from fisherbeads.api import effect_tables
 from fisherbeads.api.effect_terms import STEP, WAVE, Terms, chosen_predictors
 from fisherbeads.api.file_sessions import read_sessions
 from fisherbeads.api.fitting import FLAG_COLUMNS, UNFINISHED, read_for_fitting
+from fisherbeads.api.trial_files.reader import Visit
+from fisherbeads.api.trial_files.waves import suggested_waves
 from fisherbeads.errors import InputError
 from fisherbeads.files.sources import OneSource, Source
 from fisherbeads.modeling.group.fit import GroupFit
-from fisherbeads.modeling.group.records import Band, Interval
+from fisherbeads.modeling.group.records import Predictors
 from fisherbeads.modeling.parallel import Progress, part_of, silent
+from fisherbeads.modeling.records import Model
 from fisherbeads.tasks import registry
 from fisherbeads.tasks.contract import group_model
 from fisherbeads.tasks.contract.group_model import Occasion
-from fisherbeads.tasks.contract.modelled import modelled
+from fisherbeads.tasks.contract.modelled import ModelledTask, modelled
 from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.step import Step
-
-INTERVAL = ["estimate", "low", "high"]
 
 
 @dataclass(frozen=True)
@@ -87,29 +89,22 @@ def effects(
     with registry.using(models):
         step, _ = modelled(task)
         chosen = step.model(model)
-        scorer, visits, notes = read_for_fitting(
-            step, trials, task_options, part_of(progress, 0, 0)
-        )
+        scorer, visits, notes = read_for_fitting(step, trials, task_options, progress)
         flags = [list(scorer.flags(step, v.trials)) if v.finished else [UNFINISHED] for v in visits]
         read = read_sessions(visits, flags, people, id_column, terms.kinds, [STEP])
         table = read.sessions.set_index("session").loc[read.codes].reset_index(drop=True)
         table[STEP] = [str(visit.identity.get("step", "")) for visit in visits]
-        reasons = table["exclusion"].where(table["included"] == 0, "")
-        reasons[(table["chosen"] == 0) & (reasons == "")] = "a later attempt"
-        for at, visit in enumerate(visits):
-            if not reasons[at] and not group_model.can_fit(scorer, chosen, visit.trials):
-                lacking = Observations(scorer, visit.trials).lacking(chosen)
-                reasons[at] = lacking or "no usable answers"
+        reasons = _reasons(table, visits, scorer, chosen)
         predictors = chosen_predictors(table, reasons, terms, read.names)
-        notes = [*notes, *read.notes, *_left_out(table["participant"], reasons)]
+        notes += [*read.notes, *_wave_names(visits), *_left_out(table["participant"], reasons)]
         used = predictors.table.index.tolist()
         if not used:
             raise InputError(" ".join(["Nobody is left to analyse.", *notes]))
         occasions = [Occasion(table["participant"][at], visits[at].trials) for at in used]
+
         share = 0.3 if compare else 0.7
-        fit = group_model.fit_group(
-            scorer, chosen, occasions, predictors, progress=part_of(progress, 0, share)
-        )
+        stage = part_of(progress, 0, share)
+        fit = group_model.fit_group(scorer, chosen, occasions, predictors, progress=stage)
         retests, scores, stage = [], [], part_of(progress, share, share + 0.2)
         if WAVE in predictors.factors:
             try:
@@ -117,42 +112,53 @@ def effects(
             except InputError as error:
                 notes.append(f"No test-retest reliability: {error}")
         if compare:
+            rivals, stage = step.models(), part_of(progress, 0.5, 1)
             scores = group_model.compare_held_out(
-                scorer, step.models(), occasions, predictors, progress=part_of(progress, 0.5, 1)
+                scorer, rivals, occasions, predictors, progress=stage
             )
-            if absent := {m.name for m in step.models()} - {score.model for score in scores}:
-                notes.append(
-                    f"Not compared, for lack of an input or a fit: {', '.join(sorted(absent))}."
-                )
-        cells = predictors.table[[n for n in predictors.factors if n not in terms.covariates]]
-        labels = [", ".join(f"{k}={v}" for k, v in row.items()) for _, row in cells.iterrows()]
-        bands = group_model.predictive_bands(scorer, fit, occasions, [x or "all" for x in labels])
+            if absent := sorted({one.name for one in rivals} - {one.model for one in scores}):
+                notes.append(f"Not compared, for lack of an input or a fit: {', '.join(absent)}.")
+        bands = group_model.predictive_bands(scorer, fit, occasions, _labels(predictors, terms))
+
     for at, own in zip(used, fit.estimates, strict=True):
         flags[at].extend(filter(None, [group_model.lapse_flag(fit, own)]))
         if not own.parameters:
             notes.append(f"No estimates for {visits[at]}: they would not be accurate.")
-    identities = [visit.identity for visit in visits]
-    quality = [
-        who | asdict(flag) for who, own in zip(identities, flags, strict=True) for flag in own
-    ]
-    retest = [
-        (fit.model, one.parameter.name, *one.waves, one.people, *_ends(one.correlation))
-        for one in retests
+    raised = [
+        v.identity | asdict(flag) for v, own in zip(visits, flags, strict=True) for flag in own
     ]
     return Effects(
-        effects=_effects(fit),
-        population=_population(fit),
-        estimates=_estimates(fit, [identities[at] for at in used]),
-        quality=pd.DataFrame(quality, columns=[*identities[0], *FLAG_COLUMNS]),
-        retest=pd.DataFrame(
-            retest, columns=["model", "parameter", "wave", "next_wave", "people", *INTERVAL]
-        ),
-        bands=_bands(bands),
+        effects=effect_tables.effects(fit),
+        population=effect_tables.population(fit),
+        estimates=effect_tables.estimates(fit, [visits[at].identity for at in used]),
+        quality=pd.DataFrame(raised, columns=[*visits[0].identity, *FLAG_COLUMNS]),
+        retest=effect_tables.retest(fit, retests),
+        bands=effect_tables.bands(bands),
         comparison=pd.DataFrame(map(asdict, scores)),
         method=fit.method,
         notes=notes,
         fit=fit,
     )
+
+
+def _reasons(
+    table: pd.DataFrame, visits: Sequence[Visit], task: ModelledTask, model: Model
+) -> pd.Series:
+    """Why each visit is left out, or an empty text."""
+    reasons = table["exclusion"].where(table["included"] == 0, "")
+    reasons[(table["chosen"] == 0) & (reasons == "")] = "a later attempt"
+    for at, visit in enumerate(visits):
+        if not reasons[at] and not group_model.can_fit(task, model, visit.trials):
+            reasons[at] = Observations(task, visit.trials).lacking(model) or "no usable answers"
+    return reasons
+
+
+def _wave_names(visits: Sequence[Visit]) -> list[str]:
+    """Terms go by the waves' numbers, so a file's own names for them are listed."""
+    waves = suggested_waves(visits)
+    if len(set(waves.values())) < 2 or all(label == str(wave) for label, wave in waves.items()):
+        return []
+    return [f"Waves: {', '.join(f'{wave} is {label}' for label, wave in waves.items())}."]
 
 
 def _left_out(participants: pd.Series, reasons: pd.Series) -> list[str]:
@@ -164,57 +170,10 @@ def _left_out(participants: pd.Series, reasons: pd.Series) -> list[str]:
     return notes
 
 
-def _ends(interval: Interval | None) -> tuple[float, float, float]:
-    return (interval.estimate, interval.low, interval.high) if interval else (float("nan"),) * 3
-
-
-def _with_interval(name: str) -> list[str]:
-    return [name, f"{name}_low", f"{name}_high"]
-
-
-def _effects(fit: GroupFit) -> pd.DataFrame:
-    rows = [
-        (
-            *(fit.model, one.parameter.name, one.term, one.parameter.scale, *_ends(one.size)),
-            *(*_ends(one.standardised), one.bf01, one.parameter.role, fit.people),
-            round(one.effective_draws),
-        )
-        for one in fit.effects
+def _labels(predictors: Predictors, terms: Terms) -> list[str]:
+    """Each occasion's group, wave and step."""
+    shown = predictors.table[[name for name in predictors.factors if name not in terms.covariates]]
+    return [
+        ", ".join(f"{name}={level}" for name, level in row.items()) or "all"
+        for _, row in shown.iterrows()
     ]
-    further = [*_with_interval("standardised"), "bf01", "role", "people", "effective_draws"]
-    return pd.DataFrame(rows, columns=["model", "parameter", "term", "scale", *INTERVAL, *further])
-
-
-def _population(fit: GroupFit) -> pd.DataFrame:
-    rows = [
-        (
-            *(fit.model, one.parameter.name, one.parameter.scale, *_ends(one.mean)),
-            *(*_ends(one.sd), one.reliability, *_ends(one.stability)),
-        )
-        for one in fit.population
-    ]
-    numbers = [*_with_interval("mean"), *_with_interval("sd"), "reliability"]
-    columns = ["model", "parameter", "scale", *numbers, *_with_interval("stability")]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def _estimates(fit: GroupFit, identities: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    rows = [
-        (*who.values(), fit.model, name, *_ends(interval), own.explained_variance)
-        for who, own in zip(identities, fit.estimates, strict=True)
-        for name, interval in own.parameters.items()
-    ]
-    columns = [*identities[0], "model", "parameter", *INTERVAL, "explained_variance"]
-    return pd.DataFrame(rows, columns=columns).astype({"explained_variance": float})
-
-
-def _bands(bands: Sequence[Band]) -> pd.DataFrame:
-    rows = [
-        (
-            *(band.group, ", ".join(f"{name}={value}" for name, value in band.cell.items())),
-            *(band.answers, band.observed, *_ends(band.predicted)),
-        )
-        for band in bands
-    ]
-    columns = ["group", "cell", "answers", "observed", "predicted", "low", "high"]
-    return pd.DataFrame(rows, columns=columns)

@@ -41,12 +41,13 @@ def bands(
             for key, row in zip(keys, rows[occasion.trials], strict=True):
                 cell = group, tuple(way), key
                 sums[cell] = sums[cell] + row if cell in sums else row
-    found = []
+    readings = np.concatenate([one.readings for one in {one.scale for one in study.occasions}])
+    found, least, most = [], float(readings.min()), float(readings.max())
     for group, names, key in sorted(sums, key=lambda cell: (str(cell[0]), *cell[1:])):
         count, given, variance, *means = sums[group, names, key].tolist()
         centre = float(np.mean(means)) / count
         reach = 1.96 * float(np.sqrt(max(variance, 0) + np.var(means, ddof=1))) / count
-        predicted = Interval(centre, centre - reach, centre + reach)
+        predicted = Interval(centre, max(centre - reach, least), min(centre + reach, most))
         labels = dict(zip(names, key, strict=True))
         found.append(Band(group, labels, int(count), given / count, predicted))
     return found
