@@ -12,6 +12,7 @@ from fisherbeads.api import effect_tables
 from fisherbeads.api.effect_terms import STEP, WAVE, Terms, chosen_predictors
 from fisherbeads.api.file_sessions import read_sessions
 from fisherbeads.api.fitting import FLAG_COLUMNS, UNFINISHED, read_for_fitting
+from fisherbeads.api.task_options import naming_task_options
 from fisherbeads.api.trial_files.reader import Visit
 from fisherbeads.api.trial_files.waves import suggested_waves
 from fisherbeads.errors import InputError
@@ -55,6 +56,7 @@ class Effects:
         self.fit.save_draws(Path(path))
 
 
+@naming_task_options
 def effects(
     task: str | Step,
     trials: Source,

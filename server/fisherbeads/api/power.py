@@ -16,6 +16,7 @@ from fisherbeads.api.fitting import read_for_fitting
 from fisherbeads.api.options import checked
 from fisherbeads.api.planned_study import SIMULATED_PEOPLE, PlannedStudy, fit_pilot
 from fisherbeads.api.planning_options import PowerOptions
+from fisherbeads.api.task_options import naming_task_options
 from fisherbeads.api.trial_files.reader import Source
 from fisherbeads.document.records import Axis, Column, Panel, Plot, Section, Sentence, Series, Table
 from fisherbeads.errors import InputError, OptionName
@@ -46,6 +47,7 @@ class Pilot:
     people: Sequence[Trials]
 
 
+@naming_task_options
 def power(
     task: str | Step,
     progress: Progress | None = None,
@@ -95,8 +97,8 @@ def power(
 
 def read_pilot(step: Step, trials: Source | None, options: dict[str, Any]) -> Pilot | None:
     if trials is None:
-        if options:
-            raise InputError(OptionName(min(options)), " is no option, or needs a pilot.")
+        if given := [name for name, value in options.items() if value is not None]:
+            raise InputError(OptionName(given[0]), " is no option, or needs a pilot.")
         return None
     task, visits, _ = read_for_fitting(step, trials, options)
     people = [
