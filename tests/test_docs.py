@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import click
@@ -107,6 +108,16 @@ def test_the_commands_run(page, server, settings, tmp_path, monkeypatch):
             run(settings, *arguments)
     for script in examples(page, "python"):
         subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_walkthrough_makes_its_data_and_fits_them_as_it_says(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    [script] = examples("docs/walkthrough.md", "python")
+    subprocess.run([sys.executable, "-c", script], check=True)
+    fit, _report = examples("docs/walkthrough.md", "sh")
+    printed = run(settings, *shlex.split(fit)[1:]).stdout
+    assert printed.startswith("People: 120.")
+    assert textwrap.indent(printed, "    ") in PAGES[ROOT / "docs/walkthrough.md"]
 
 
 @pytest.mark.parametrize("language", ["python", "r"])
