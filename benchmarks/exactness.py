@@ -1,14 +1,14 @@
-"""How often a fit reaches the best-known optimum, on fresh simulated people.
+"""How often a fit is as good as an independent search's, on fresh simulated people.
 
-OPENBLAS_NUM_THREADS=1 python benchmarks/exactness.py [PEOPLE_PER_KIND] [CHECKED_WITH_SCIPY]
+OPENBLAS_NUM_THREADS=1 python benchmarks/exactness.py [PEOPLE_PER_KIND]
 
-The best known is the lowest of the engine's own result, the engine with 100 searches, and for some
-people the independent SciPy fit with 60 starts and a Nelder-Mead polish.
+Every fit is checked twice. SciPy searches the same compiled objective, from many starts. And the
+plain NumPy equations, which share no code with the engine, are evaluated at our estimate.
 """
 
 import sys
-from dataclasses import replace
 
+import compiled_fits
 import numpy as np
 import pandas as pd
 import responders
@@ -17,6 +17,7 @@ import scipy_fits
 from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.contract.observations import Observations
 
+STARTS = 40
 TOLERANCE = {"fisher": 1e-5, "beads": 0.01, "draws": 0.01}
 KINDS = {
     "default model": responders.genuine(),
@@ -35,40 +36,27 @@ DRAWS_KINDS = {
 }
 
 
-def gaps(name: str, people: int, checked: int) -> pd.DataFrame:
-    """By how much each fit misses the thorough search, and SciPy's."""
+def gaps(name: str, people: int) -> pd.DataFrame:
+    """For each fit, by how much its objective is above SciPy's, and off the plain equations'."""
     (step, task), random, rows = modelled(name), np.random.default_rng(), []
     for kind, respond in (DRAWS_KINDS if name == "draws" else KINDS).items():
-        for person in range(people):
-            trials = respond(step, random)
-            table = Observations(task, trials)
+        for trials in (respond(step, random) for _ in range(people)):
+            data = Observations(task, trials)
             for model in (model for model in task.models if model.parameters):
-                ours, thorough = (task.fit(m, table) for m in (model, replace(model, searches=100)))
-                row = {"kind": kind, "model": model.name}
-                row["thorough"] = ours.objective - thorough.objective
-                if person < checked:
-                    problem = scipy_fits.TASKS[name][1](model.name, trials)
-                    row["scipy"] = ours.objective - scipy_fits.lowest(problem, 60, polish=True)
-                    row["baseline"] = scipy_fits.lowest(problem, 8) - ours.objective
-                    again = problem.objective(problem.point(ours.parameters))
-                    row["disagreement"] = abs(again - ours.objective)
-                rows.append(row)
-    return pd.DataFrame(rows)
+                ours, plain = task.fit(model, data), scipy_fits.TASKS[name][1](model.name, trials)
+                theirs = compiled_fits.lowest(model, data, plain, STARTS, polish=True)
+                again = plain.objective(plain.point(ours.parameters))
+                rows.append((kind, model.name, ours.objective - theirs, again - ours.objective))
+    return pd.DataFrame(rows, columns=["kind", "model", "gap", "disagreement"])
 
 
 if __name__ == "__main__":
-    sizes = [*map(int, sys.argv[1:]), *[300, 10][len(sys.argv) - 1 :]]
     for name, tolerance in TOLERANCE.items():
-        found = gaps(name, *sizes)
-        found["reached"] = found[["thorough", "scipy"]].max(axis=1) <= tolerance
-        both = found.dropna()
+        found = gaps(name, int(sys.argv[1]) if sys.argv[1:] else 20)
+        missed = found[found["gap"] > tolerance]
         print(
-            f"\n{name}: {found['reached'].mean():.2%} of {len(found):,} fits reach the best known"
+            f"{name}: of {len(found):,} fits, SciPy did better in {len(missed)} and worse in "
+            f"{(found['gap'] < -tolerance).sum()}. At our estimates the plain equations differ "
+            f"by at most {found['disagreement'].abs().max():.1e}."
         )
-        print(found.pivot_table("reached", "kind", "model", sort=False, margins=True).round(4))
-        print(
-            f"Of {len(both):,} checked with SciPy: it did better in "
-            f"{(both['scipy'] > tolerance).sum()} and worse in {(both['scipy'] < -tolerance).sum()}"
-            f"; with 8 starts, worse in {(both['baseline'] > tolerance).sum()}. At our estimates "
-            f"its objective differs by at most {both['disagreement'].max():.1e}."
-        )
+        print(missed.to_string(index=False) if len(missed) else "", flush=True)

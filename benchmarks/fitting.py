@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
+import compiled_fits
 import own_models
 import scipy_fits
 
@@ -24,7 +25,7 @@ from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.contract.observations import Observations
 from fisherbeads.tasks.contract.trials import Trials
 
-ROUNDS, PEOPLE, BASELINE_PEOPLE = 5, 1_000, 10
+ROUNDS, PEOPLE, BASELINE_PEOPLE = 3, 1_000, 6
 
 
 def run(*arguments: object) -> tuple[float, float]:
@@ -70,6 +71,17 @@ def baseline_ms(task: str, people: list[Trials]) -> float:
     return (time.thread_time() - started) / len(people) * 1000
 
 
+def compiled_baseline_ms(task: str, people: list[Trials]) -> float:
+    """The same search on our compiled objective, with a compiled gradient."""
+    (names, problem), scorer = scipy_fits.TASKS[task], modelled(task)[1]
+    started = time.thread_time()
+    for trials in people:
+        data = Observations(scorer, trials)
+        for name in names:
+            compiled_fits.lowest(scorer.model(name), data, problem(name, trials), starts=8)
+    return (time.thread_time() - started) / len(people) * 1000
+
+
 def without_rivals_ms(task: str, file: Path, out: Path) -> float:
     """The same for just the models that the baseline fits."""
     kept = tuple(m for m in registry.models()[task] if m.name in scipy_fits.TASKS[task][0])
@@ -91,23 +103,26 @@ def measure(task: str, folder: Path) -> None:
     file = cohort(task, PEOPLE, folder)
     people = [visit.trials for visit in read_trials(registry.TASKS[task], file).visits]
     engine_ms(task, file, folder)
+    compiled_baseline_ms(task, people[:1])
     rounds = [
         (
             without_rivals_ms(task, file, folder),
             engine_ms(task, file, folder),
             baseline_ms(task, people[at::ROUNDS][:BASELINE_PEOPLE]),
+            compiled_baseline_ms(task, people[at::ROUNDS][:BASELINE_PEOPLE]),
         )
         for at in range(ROUNDS)
     ]
-    ours, everything, baseline = map(median, zip(*rounds, strict=True))
+    ours, everything, baseline, compiled = map(median, zip(*rounds, strict=True))
     print(f"{task}: {ours:.2f} ms a person; SciPy {baseline:.0f} ms; {baseline / ours:.0f} times")
+    print(f"{task}: SciPy on our objective {compiled:.0f} ms; {compiled / ours:.0f} times")
     print(f"{task}: with the rivals {everything:.2f} ms, {everything / ours - 1:+.0%}")
     for own, peer in own_models.PAIRS:
         if own.task == task:
             times = [[model_ms(m, people[:200]) for m in (own, peer)] for _ in range(3)]
             mine, theirs = map(median, zip(*times, strict=True))
             print(f"{task}: {own.name} {mine:.2f} ms, {mine / theirs:.1f} times {peer.name}")
-    for count in (200, 20_000) if "--large" in sys.argv else (200,):
+    for count in (200, 20_000) if "--large" in sys.argv else ():
         seconds, megabytes = run("fit", task, cohort(task, count, folder), "--out", folder)
         print(f"{task}: {count:,} people as a whole command: {seconds:.1f} s, {megabytes:.0f} MB")
 

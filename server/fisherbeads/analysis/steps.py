@@ -60,7 +60,7 @@ def check_models(steps: Sequence[Step], options: ReportOptions) -> None:
 
 def tested_model(step: Step, options: ReportOptions) -> Model | None:
     name = options.models.get(step.name) or options.models.get(step.task) or step.default_model()
-    return step.model(name) if name else None
+    return step.model(name) if name and not step.absent else None
 
 
 def analyse(

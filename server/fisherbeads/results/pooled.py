@@ -48,7 +48,7 @@ def estimate(db: Db, study: StudyRow, progress: Callable[[float, str], None]) ->
 
     sessions = db.scalars(catalog.counted_sessions(study).order_by(SessionRow.id)).all()
     left_out = {session.id for session in sessions if not session.included}
-    parts = {part.key: part for part in catalog.all_parts(db, study) if part.default_model()}
+    parts = {part.key: part for part in catalog.all_parts(db, study) if part.models()}
     waves = {session.wave for session in sessions if session.included}
     rows = []
     for part, wave in product(parts.values(), waves):

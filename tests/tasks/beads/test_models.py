@@ -40,6 +40,12 @@ def test_fits_reach_the_reference_optima(name, shrink, count):
     np.testing.assert_allclose(both["objective"], both["objective_best"], atol=0.01, rtol=0)
     if name == "beads":
         assert ((both["log_evidence"] - both["log_evidence_best"]).abs() < 0.05).mean() >= 0.95
+        # TAPAS makes one start, so it can only do as well or worse.
+        gap = both["tapas_objective"] - both["objective"]
+        assert gap.min() > -1e-4
+        alike = both[gap < 0.01]
+        assert len(alike) >= 0.9 * count
+        assert ((alike["log_evidence"] - alike["tapas_log_evidence"]).abs() < 0.05).mean() >= 0.95
 
 
 answers = st.tuples(st.integers(0, 1), st.none() | st.floats(0, 1))

@@ -78,11 +78,12 @@ def test_quick_presses_exclude_only_someone_with_many_answers():
     assert levels(STEP, changed(decided_after(2), 1, rt_ms=240)) == {"very_fast": "review"}
 
 
-def test_a_chart_shows_each_decision_beside_the_models_chance_of_it():
-    first, second = assess(STEP, decided_after(3, 2)).charts
-    assert (first.title, second.x.categories) == ("Sequence 1, 85:15: red", ["R", "R"])
-    choices, chances = first.series[:2]
-    assert choices.y == [0, 0, 1]
+def test_charts_show_the_draws_and_the_share_of_decisions_beside_the_models():
+    draws, by_lead = assess(STEP, decided_after(3, 2)).charts
+    assert draws.series[0].y == [3, 2]
+    assert (by_lead.title, by_lead.x.categories) == ("Jars of 85:15", ["1", "2", "3"])
+    choices, chances = by_lead.series[:2]
+    assert choices.y == [0, 0.5, 1]
     assert chances.y[0] < 0.5 < chances.y[2]
 
 

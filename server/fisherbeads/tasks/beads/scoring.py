@@ -133,7 +133,9 @@ class BeadsTask(ModelledTask):
                 for colour, (label, curve) in enumerate(curves.items(), 1)
             ]
             ratings = series("points", "Ratings", positions, trials["rating"][part], 0)
-            x, y = bead_axis(map(int, shown.beads)), probability_axis("Probability of the blue jar")
+            colours = ["RB"[int(bead)] for bead in shown.beads]
+            x = Axis(label="Bead (B for blue, R for red)", categories=colours)
+            y = probability_axis("Probability of the blue jar")
             charts.append(Panel(title=f"Sequence {number}", x=x, y=y, series=[ratings, *lines]))
         return charts
 
@@ -153,10 +155,6 @@ class BeadsTask(ModelledTask):
             for shown, ratio in zip(rated, ratios, strict=True)
         ]
         return BeadsStep.model_validate({"scale": scale, "sequences": sequences[:MOST_SEQUENCES]})
-
-
-def bead_axis(beads: Iterable[float]) -> Axis:
-    return Axis(label="Bead (B for blue, R for red)", categories=["RB"[int(b)] for b in beads])
 
 
 def _jar_changes(sequences: Iterable[BeadSequence]) -> set[str]:

@@ -1,18 +1,16 @@
 """Draws to decision: its fits, measures, charts and simulated people."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from fisherbeads.document.records import Panel
+from fisherbeads.document.records import Axis, Panel
 from fisherbeads.errors import InputError
 from fisherbeads.modeling.compiled import Floats
 from fisherbeads.modeling.records import Model
 from fisherbeads.tasks.beads.jars import response_of
-from fisherbeads.tasks.beads.scoring import MOST_CHARTS, bead_axis
 from fisherbeads.tasks.contract.assessment import Fit, Flag
 from fisherbeads.tasks.contract.modelled import ModelledTask, Parameters, probability_axis, series
 from fisherbeads.tasks.contract.pace import paced
@@ -99,23 +97,35 @@ class DrawsTask(ModelledTask):
         return {"draws_to_decision": draws, "jumping_to_conclusions": jumps}
 
     def charts(self, trials: Trials, fits: Sequence[Fit]) -> list[Panel]:
-        curves = {
+        """The beads seen in each sequence, and for each ratio when the person tends to decide."""
+        decided, majority = trials["choice"] != DRAW, np.nan_to_num(optional(trials, "majority"))
+        if not decided.any():
+            return []
+        seen = _seen(trials)[decided]
+        bars = [series("bars", "", np.arange(float(len(seen))), seen, None)]
+        order = Axis(label="Sequence", categories=[str(n + 1) for n in range(len(seen))])
+        charts = [Panel(title="Draws to decision", x=order, y=Axis(label="Beads"), series=bars)]
+        values = {"Choices": decided.astype(float)} | {
             f"{model.name} fit": 1 - self.answer_chances(model, trials, fit.parameters)[:, DRAW]
             for model, fit in self.curves(fits)
         }
-        decided, charts = (trials["choice"] != DRAW).astype(float), []
-        bounds = pairwise([*sequence_starts(trials, self.columns).tolist(), len(decided)])
-        for number, (start, end) in enumerate(list(bounds)[:MOST_CHARTS], 1):
-            part, positions = slice(start, end), np.arange(float(end - start))
-            marks = [series("points", "Drew (0) or decided (1)", positions, decided[part], 0)]
-            marks += [
-                series("joined", label, positions, curve[part], colour)
-                for colour, (label, curve) in enumerate(curves.items(), 1)
+        lead = np.abs(running_total(2 * trials["bead"] - 1, trials["sequence"]))
+        for ratio in np.unique(majority)[::-1].tolist():
+            own = majority == ratio
+            leads, place = np.unique(lead[own], return_inverse=True)
+            marks = [
+                series(
+                    "joined" if colour else "bars",
+                    label,
+                    np.arange(float(len(leads))),
+                    np.bincount(place, shares[own]) / np.bincount(place),
+                    colour,
+                )
+                for colour, (label, shares) in enumerate(values.items())
             ]
-            majority = optional(trials, "majority")[start]
-            ratio = f", {majority:g}:{100 - majority:g}" if majority > 0 else ""
-            title = f"Sequence {number}{ratio}: {CHOICES[int(trials['choice'][end - 1])]}"
-            x, y = bead_axis(trials["bead"][part]), probability_axis("Probability of deciding")
+            x = Axis(label="Lead of one colour, in beads", categories=[f"{n:g}" for n in leads])
+            title = f"Jars of {ratio:g}:{100 - ratio:g}" if ratio else "All sequences"
+            y = probability_axis("Share of decisions")
             charts.append(Panel(title=title, x=x, y=y, series=marks))
         return charts
 
