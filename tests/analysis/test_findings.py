@@ -129,9 +129,12 @@ def test_waves_and_steps_are_compared_in_the_same_people():
 def test_the_model_refuses_what_it_cannot_tell_apart_and_the_rest_stands():
     data = simulate_study([BeadsStep()], 12, 12)
     people = data.people.assign(score=(data.people["diagnosis"] == "patient") * 1.0)
-    options = ReportOptions(group="diagnosis", traits=["score"], reference="Patient")
+    people["sex"] = np.resize(["f", "m"], 24)
+    picked = {"traits": ["score"], "covariates": ["sex"], "reference": "Patient"}
+    options = ReportOptions(group="diagnosis", **picked)
     report = until("gives no result for the traits", replace(data, people=people), options)
-    assert set(frame(report, "included-1-beads-effects-groups")["Term"]) == {"control − patient"}
+    terms = set(frame(report, "included-1-beads-effects-groups")["Term"])
+    assert terms == {"control − patient", "m − f"} and "between m and f" not in prose(report)
     assert report.table("included-1-beads-effects-traits") is None
     assert "For the traits, a second fit gave no result" in prose(report)
 

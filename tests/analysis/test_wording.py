@@ -1,13 +1,19 @@
 """What the first screen says about given effects."""
 
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
+from fisherbeads.analysis.agreement import agreement
 from fisherbeads.analysis.answers import Answer, Refusal
 from fisherbeads.analysis.findings import findings
 from fisherbeads.analysis.questions import Question
+from fisherbeads.document.family import Family
 from fisherbeads.document.records import Plot
 from fisherbeads.modeling.group.records import Effect, Interval, Predictors, Variable
+from fisherbeads.stats.ranks import KruskalWallis
+from fisherbeads.stats.testable import Estimate
 from fisherbeads.tasks.beads.step import BeadsStep
 
 KAPPA = Variable("kappa1", "Belief instability", "belief", "log")
@@ -52,6 +58,24 @@ def test_a_finding_says_which_way_it_goes(parts, size, claim):
 def test_an_interval_that_only_just_excludes_zero_is_no_finding():
     [(verdict, text)], _ = said("group", effect(KAPPA, [GROUP], 0.31, 0.8))
     assert verdict == "open" and "may be higher" in text and "The evidence is weak" in text
+
+
+def test_evidence_for_no_effect_outweighs_an_interval_that_only_just_excludes_zero():
+    [(verdict, text)], _ = said("group", effect(KAPPA, [GROUP], 0.31, 4))
+    assert verdict == "absent" and "may be" not in text
+
+
+@pytest.mark.parametrize(
+    ("p", "bf01", "heading"),
+    [(0.01, 0.9, "1 of 1 disagrees"), (0.3, 0.9, "They agree"), (0.01, 0.1, "They agree")],
+)
+def test_the_papers_test_is_held_against_the_same_verdict_as_the_first_screen(p, bf01, heading):
+    family = Family("t", "", [], "", rows=[(["K"], KruskalWallis(40, 5, 2, Estimate(0, 0, 1), p))])
+    data = SimpleNamespace(parameters=[SimpleNamespace(label="K", name="kappa1")])
+    asked = question("group")
+    answers = {asked: Answer(40, [effect(KAPPA, [GROUP], 0.31, bf01)], [], "")}
+    summary, _ = agreement(SimpleNamespace(data=data, by_group=family), [asked], answers, "group")
+    assert summary.startswith(heading)
 
 
 def test_no_evidence_is_told_apart_from_evidence_of_none():

@@ -6,7 +6,7 @@ from fisherbeads.analysis.answers import Answer
 from fisherbeads.analysis.findings import Answers
 from fisherbeads.analysis.questions import Question
 from fisherbeads.analysis.steps import StepResults
-from fisherbeads.analysis.terms import Term, listed, signed, span, within_sentence
+from fisherbeads.analysis.terms import Term, factor, listed, signed, span, verdict, within_sentence
 from fisherbeads.document.layouts import Result
 from fisherbeads.document.records import Column, Sentence
 from fisherbeads.modeling.group.records import Effect
@@ -61,21 +61,22 @@ def _disagreement(
     effects: Sequence[Effect],
     of_column: Sequence[Effect],
 ) -> list[Sentence]:
-    effect = min(effects, key=lambda effect: (not effect.size.excludes_zero, effect.bf01))
-    significant, clear = test.p < ALPHA, effect.size.excludes_zero
+    effect = min(effects, key=lambda effect: (verdict(effect) != "found", effect.bf01))
+    significant, clear = test.p < ALPHA, verdict(effect) == "found"
     if significant == clear and not (clear and _opposed(test, effect)):
         return []
     p = _P(test.p)
     p = f"p {p}" if p[0] in "<>" else f"p = {p}"
     size = effect.standardised
     model = f"{Term(effect.parts, question).label}: {signed(size.estimate)} SD, {span(size)}"
+    model += f"; {factor('BF₁₀', 1 / effect.bf01)}"
     if significant and clear:
         text = f"The test ({p}) and the group model ({model}) point opposite ways."
     elif clear:
         text = f"The group model finds an effect ({model}), and the test does not ({p})."
     else:
         text = f"The test finds an effect ({p}), and the group model does not ({model})."
-        careless = [e for e in of_column if e.parameter.role != "belief" and e.size.excludes_zero]
+        careless = [e for e in of_column if e.parameter.role != "belief" and verdict(e) == "found"]
         if names := list(dict.fromkeys(within_sentence(e.parameter.title) for e in careless)):
             text += f" It finds one on {listed(names)}, which can pass for this."
     return [Sentence(lead=f"{effect.parameter.title} and {column}.", text=text, notice=True)]

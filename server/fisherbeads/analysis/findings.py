@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from fisherbeads.analysis.answers import Answer, Refusal
 from fisherbeads.analysis.questions import Question
 from fisherbeads.analysis.terms import (
-    EVIDENCE,
     Term,
     by_term,
     factor,
     listed,
     signed,
     span,
+    verdict,
     within_sentence,
 )
 from fisherbeads.document.records import Axis, Item, Panel, Plot, Sentence, Series
@@ -61,13 +61,13 @@ def reliability(answer: Answer) -> str:
 
 
 def _sentences(term: Term, effects: Sequence[Effect]) -> list[Sentence]:
-    clear = [effect for effect in effects if effect.size.excludes_zero]
-    rest = [effect for effect in effects if not effect.size.excludes_zero]
+    clear = [e for e in effects if e.size.excludes_zero and verdict(e) != "absent"]
+    rest = [effect for effect in effects if effect not in clear]
     return [*(_found(term, effect) for effect in clear), *_not_found(term, rest, effects)]
 
 
 def _found(term: Term, effect: Effect) -> Sentence:
-    size, sure = effect.standardised, effect.bf01 <= 1 / EVIDENCE
+    size, sure = effect.standardised, verdict(effect) == "found"
     text = (
         f"{signed(size.estimate)} {term.unit} (95% interval {span(size)}; "
         f"{factor('BF₁₀', 1 / effect.bf01)})."
@@ -77,7 +77,7 @@ def _found(term: Term, effect: Effect) -> Sentence:
     if effect.parameter.role != "belief":
         text += " This is how people answer, not what they believe."
     claim = term.claim(effect.parameter.title, effect.size.estimate > 0, sure)
-    return Sentence(lead=f"{claim}:", text=text, verdict="found" if sure else "open")
+    return Sentence(lead=f"{claim}:", text=text, verdict=verdict(effect))
 
 
 def _not_found(term: Term, rest: Sequence[Effect], every: Sequence[Effect]) -> list[Sentence]:
@@ -88,7 +88,7 @@ def _not_found(term: Term, rest: Sequence[Effect], every: Sequence[Effect]) -> l
     if len(beliefs) > 2 and len(beliefs) == sum(e.parameter.role == "belief" for e in every):
         names = ["any belief parameter"]
     names += _names([effect for effect in rest if effect not in beliefs])
-    against = [effect for effect in rest if effect.bf01 >= EVIDENCE]
+    against = [effect for effect in rest if verdict(effect) == "absent"]
     smallest = min((effect.bf01 for effect in against), default=0)
     least = f"BF₀₁ ≥ {int(smallest):,}" if len(against) > 1 else factor("BF₀₁", smallest)
     if len(against) == len(rest):

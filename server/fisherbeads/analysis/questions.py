@@ -65,11 +65,13 @@ def of_step(
     traits = [v.label for v in data.cohort.traits if v.label not in factors]
     crossed = _crossings(table, factors, CONDITION)
     base = Predictors(table, factors, [name for name in covariates if name not in traits], crossed)
-    asked = _complete("groups", [step], data.model, replace(base, numbers=covariates), set(factors))
+    asked = _complete(
+        "groups", [step], data.model, replace(base, numbers=covariates), set(factors), data.cohort
+    )
     yield asked
     if traits:
         with_traits = replace(base, numbers=[*base.numbers, *traits])
-        yield _complete("traits", [step], data.model, with_traits, set(traits))
+        yield _complete("traits", [step], data.model, with_traits, set(traits), data.cohort)
 
     visits = counted[counted["participant"].isin(table[PERSON])]
     visits = visits[visits["session"].isin(data.answered)].sort_values("wave", kind="stable")
@@ -80,7 +82,7 @@ def of_step(
         table = occasions.merge(table.drop(columns=SESSION), on=PERSON)
         factors = factors | {WAVE: list(occasions[WAVE].unique())}
         over_time = Predictors(table, factors, covariates, _crossings(table, factors, WAVE))
-        yield _complete("waves", [step], data.model, over_time, {WAVE})
+        yield _complete("waves", [step], data.model, over_time, {WAVE}, data.cohort)
 
 
 def across_steps(
@@ -114,7 +116,7 @@ def across_steps(
         } | {STEP: names}
         covariates = [v.label for v in cohort.covariates if v.label not in factors]
         predictors = Predictors(table, factors, covariates, _crossings(table, factors, STEP))
-        yield _complete("steps", [step for step, _ in same], model, predictors, {STEP})
+        yield _complete("steps", [step for step, _ in same], model, predictors, {STEP}, cohort)
 
 
 def _people(
@@ -129,7 +131,7 @@ def _people(
         STEP_KEY: step.key,
         GROUP: [labels[at] if at >= 0 else None for at in cohort.strata],
     } | {variable.label: variable.values for variable in cohort.traits_and_covariates}
-    table, factors = pd.DataFrame(columns), {}
+    table, factors = pd.DataFrame({**cohort.categories, **columns}), {}
     if cohort.groups and options.group:
         table[options.group] = table[GROUP]
         factors[options.group] = sample.reference_first(labels, options)
@@ -157,7 +159,11 @@ def _complete(
     model: Model,
     predictors: Predictors,
     about: set[str],
+    cohort: Cohort,
 ) -> Question:
+    """Adds the covariates that hold text, and drops the occasions that lack a predictor."""
     table = predictors.table
+    categories = {name: sample.in_order(table[name].dropna()) for name in cohort.categories}
+    predictors = replace(predictors, factors={**categories, **predictors.factors})
     question = Question(kind, steps, model, predictors, frozenset(about), table[PERSON].nunique())
     return question.on(table.dropna(subset=[*predictors.factors, *predictors.numbers]))

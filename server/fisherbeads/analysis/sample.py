@@ -14,6 +14,7 @@ from fisherbeads.stats.testable import FEWEST_PER_GROUP
 
 MOST_GROUPS = 8
 MOST_LISTED = 12
+MOST_CATEGORIES = 30
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -128,18 +129,27 @@ def make_cohort(
     """The cohort of these rows, and what the reader must know about it."""
     groups, notices = _groups(labels.loc[rows.index], options.group)
 
+    categories = {
+        name: [None if pd.isna(value) else level_name(value) for value in rows[name]]
+        for name in options.covariates
+        if not holds_numbers(rows[name]) and rows[name].nunique() <= MOST_CATEGORIES
+    }
+
     def variables(names: Sequence[str]) -> list[Variable]:
         found = []
         for name in dict.fromkeys(names):
             if holds_numbers(rows[name]):
                 found.append(Variable(name, numbers(rows[name]), meanings.get(name, "")))
-            else:
-                notices.append(f"{name} holds text, so it cannot be a trait or a covariate.")
+            elif name not in categories:
+                notices.append(
+                    f"{name} holds text. That cannot be a trait, and as a covariate it can have at "
+                    f"most {MOST_CATEGORIES} levels."
+                )
         return found
 
     sessions, participants = pd.Index(rows["session"]), [str(name) for name in rows["participant"]]
     traits, covariates = variables(options.traits), variables(options.covariates)
-    return Cohort(sessions, participants, groups, traits, covariates), notices
+    return Cohort(sessions, participants, groups, traits, covariates, categories), notices
 
 
 def _groups(labels: pd.Series, variable: str | None) -> tuple[list[Group], list[str]]:

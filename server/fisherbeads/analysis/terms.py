@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from fisherbeads.analysis.questions import CONDITION, STEP, WAVE, Question
 from fisherbeads.modeling.group.records import Effect, Interval, Part
@@ -72,6 +73,13 @@ class Term:
         bare = any(n.replace(".", "").isdecimal() or n.casefold() in ("yes", "no") for n in names)
         named = bare or column in (CONDITION, STEP, WAVE)
         return [f"{column} {name}" if named else name for name in names]
+
+
+def verdict(effect: Effect) -> Literal["found", "absent", "open"]:
+    """The one rule for what counts as a finding, wherever the report speaks of one."""
+    if effect.bf01 >= EVIDENCE:
+        return "absent"
+    return "found" if effect.size.excludes_zero and effect.bf01 <= 1 / EVIDENCE else "open"
 
 
 def by_term(question: Question, effects: Iterable[Effect]) -> dict[Term, list[Effect]]:

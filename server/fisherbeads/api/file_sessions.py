@@ -14,6 +14,7 @@ from fisherbeads.files.sources import OneSource
 from fisherbeads.files.variables import Kind
 from fisherbeads.tasks.contract.assessment import Flag
 
+_YES, _NO = ("1", "true", "yes"), ("0", "false", "no")
 _GROUP_NAMES = ("condition", "group", "diagnosis")
 
 
@@ -97,12 +98,25 @@ def _sessions(
 def _with_variables(
     sessions: pd.DataFrame, variables: pd.DataFrame, reserved: set[str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """A table's own `included` of 0 excludes too, as in a study's participants.csv."""
+    """A table's own `included` of 0 excludes too. With `chosen` beside it, the table decides."""
     variables = variables.reindex(sessions["session"]).set_axis(sessions.index)
+    if {"chosen", "included"} <= {*variables}:
+        _follow_decisions(sessions, variables.pop("chosen"), variables["included"])
     if "included" in variables:
-        refused = variables.pop("included").map(label_key).isin(["0", "false", "no"])
+        refused = variables.pop("included").map(label_key).isin(_NO)
         newly = refused & (sessions["included"] == 1)
         sessions.loc[newly, ["included", "exclusion"]] = 0, "not included in the table of people"
     names = {name: f"{name}_2" if name in {*sessions, *reserved} else name for name in variables}
     variables = variables.rename(columns=names)
     return sessions.join(variables.loc[:, ~variables.columns.duplicated()]), names
+
+
+def _follow_decisions(sessions: pd.DataFrame, chosen: pd.Series, included: pd.Series) -> None:
+    """A study's participants.csv has the attempts that were picked, and who was kept by hand."""
+    finished, said = sessions["status"] == "completed", chosen.map(label_key)
+    wanted = finished & ~said.isin(_NO)
+    order = sessions.assign(unpicked=~said.isin(_YES))[wanted].sort_values(["unpicked", "attempt"])
+    picked = order.drop_duplicates(["participant", "wave"]).index
+    sessions["chosen"] = sessions.index.isin(picked).astype(int)
+    kept = finished & included.map(label_key).isin(_YES)
+    sessions.loc[kept, ["included", "exclusion"]] = 1, ""

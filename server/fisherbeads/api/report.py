@@ -14,6 +14,7 @@ from fisherbeads.analysis.options import Criterion, checked_options
 from fisherbeads.analysis.report import build_report
 from fisherbeads.api.file_sessions import read_sessions, usual_group
 from fisherbeads.api.fitting import UNFINISHED, read_for_fitting
+from fisherbeads.api.task_options import naming_task_options
 from fisherbeads.api.trial_files.reader import Visit
 from fisherbeads.document.html import write_report
 from fisherbeads.document.records import Report
@@ -26,6 +27,7 @@ from fisherbeads.tasks.contract.modelled import modelled
 from fisherbeads.tasks.contract.step import Step
 
 
+@naming_task_options
 def report(
     task: str | Step,
     trials: Source,
@@ -55,7 +57,7 @@ def report(
     group: the column whose groups are compared; by default one called condition, group or
         diagnosis. `levels` renames or merges its levels, and "" leaves one out. `reference` is the
         group that the others are compared with.
-    traits, covariates: columns of numbers.
+    traits, covariates: columns of numbers. A covariate can also hold categories.
     only: criteria such as "age<40".
     model: the one whose parameters are analysed. `models` adds your own to those compared.
     task_options: as for `fit`, such as `scale="0-100"`.

@@ -1,7 +1,7 @@
 """The people whom an analysis describes, and how a task adds its paper's analyses."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,8 @@ class Cohort:
     groups: list[Group]
     traits: list[Variable]
     covariates: list[Variable]
+    # Covariates that hold text, such as sex: each person's level, or None.
+    categories: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
 
     @property
     def everyone(self) -> Group:
