@@ -1,4 +1,4 @@
-"""How often the fisher task's timed stages last the exact number of frames, beside jsPsych.
+"""How often the fisher task's timed stages last the exact number of frames, beside two peers.
 
     python -m benchmarks.timing [--trials N]
 
@@ -25,7 +25,16 @@ from tests.browser.running_site import Site, running_site
 
 HERE = Path(__file__).parent
 PLANNED_MS = {"fixation": 800, "baskets": 1000, "blank": 50}
-PEER = {"jspsych": "8.3.0", "@jspsych/plugin-html-keyboard-response": "2.2.0"}
+PACKAGES = ("jspsych@8.3.0", "@jspsych/plugin-html-keyboard-response@2.2.0", "lab.js@20.2.4")
+# This plugin of jsPsych times with a timer. lab.js counts frames, as we do.
+PEER_FILES = {
+    "jsPsych": (
+        "jspsych/dist/index.browser.min.js",
+        "@jspsych/plugin-html-keyboard-response/dist/index.browser.min.js",
+        "jspsych/css/jspsych.css",
+    ),
+    "lab.js": ("lab.js/dist/lab.js",),
+}
 PEER_STYLE = """
 .scene { position: relative; width: 1200px; height: 672px }
 .scene svg { position: absolute; inset: 0 }
@@ -38,19 +47,20 @@ def start_ours(page: Page, site: Site, stimuli: list[dict], packages: Path) -> N
     Participant(page).open(study.link).proceed_to("main").act()
 
 
-def start_jspsych(page: Page, site: Site, stimuli: list[dict], packages: Path) -> None:
+def start_peer(peer: str, page: Page, site: Site, stimuli: list[dict], packages: Path) -> None:
     address = f"{site.url}/peer"
     page.route(
         address, lambda route: route.fulfill(content_type="text/html", body="<!doctype html>")
     )
     page.goto(address)
-    for name in PEER:
-        page.add_script_tag(path=packages / name / "dist" / "index.browser.min.js")
-    page.add_style_tag(path=packages / "jspsych" / "css" / "jspsych.css")
+    for name in PEER_FILES[peer]:
+        add = page.add_style_tag if name.endswith(".css") else page.add_script_tag
+        add(path=packages / name)
     page.add_style_tag(content=PEER_STYLE)
     scenes = site.url + static_url("tasks/fisher/scene.js")
-    timeline = (HERE / "timing_jspsych.js").read_text()
-    page.evaluate(timeline, {"scenes": scenes, "stimuli": stimuli, "durations": PLANNED_MS})
+    timeline = (HERE / "timing_peers.js").read_text()
+    trial = {"scenes": scenes, "stimuli": stimuli, "durations": PLANNED_MS}
+    page.evaluate(timeline, trial | {"peer": peer})
 
 
 def observe(browser: Browser, start, slowdown: int, trials: int) -> list[dict]:
@@ -98,14 +108,15 @@ def main(trials: int) -> None:
         sync_playwright() as playwright,
         launch_chromium(playwright) as browser,
     ):
-        peer = [f"{name}@{version}" for name, version in PEER.items()]
-        subprocess.run(["npm", "install", "--silent", "--prefix", folder, *peer], check=True)
+        install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder]
+        subprocess.run([*install, *PACKAGES], check=True)
+        peers = {name: partial(start_peer, name) for name in PEER_FILES}
         packages = Path(folder) / "node_modules"
         print(f"Chromium {browser.version}, {trials} trials a row\n")
         print("| Library | CPU | All exact | Fixation | Baskets | Blank | Worst miss (frames) |")
         print("| --- " * 7 + "|")
         for slowdown in (1, 4):
-            for name, start in (("Fisherbeads", start_ours), ("jsPsych", start_jspsych)):
+            for name, start in ({"Fisherbeads": start_ours} | peers).items():
                 begin = partial(start, site=site, stimuli=stimuli, packages=packages)
                 errors = frame_errors(observe(browser, begin, slowdown, trials))
                 exact = [sum(not any(trial.values()) for trial in errors)]
