@@ -16,6 +16,7 @@ def upgrade() -> None:
     _add_columns()
     _split_identities()
     _withhold()
+    _forget_those_who_never_consented()
 
 
 def _add_columns() -> None:
@@ -28,6 +29,8 @@ def _add_columns() -> None:
     agreed = sa.Column("use_agreed", sa.Boolean(), nullable=False, server_default=sa.false())
     op.add_column("sessions", agreed)
     op.add_column("sessions", sa.Column("retry_at", sa.DateTime()))
+    op.add_column("tabs", sa.Column("submission", sa.Text()))
+    op.add_column("tabs", sa.Column("withdrew_through", sa.Integer()))
     op.create_index("ix_sessions_retry_at", "sessions", ["retry_at"])
     op.create_index("ix_sessions_study_id_version", "sessions", ["study_id", "version"])
     op.execute("UPDATE tabs SET version = (SELECT version FROM sessions WHERE id = session_id)")
@@ -84,12 +87,13 @@ def _split_identities() -> None:
         ids.setdefault((row.study_id, row.lookup), row.participant_id)
         done_under = row.arrived_with or row.submission_id
         theirs = sessions.c.person_id == person_ids.get((row.study_id, row.lookup))
+        attempts = sessions.update().where(theirs, sessions.c.wave == row.wave)
+        connection.execute(attempts.values(recruiter_study_id=row.recruiter_study_id))
+        # 1.0.0 kept only the submission that the latest attempt began with.
+        latest = sa.select(sa.func.max(sessions.c.id)).where(theirs, sessions.c.wave == row.wave)
         connection.execute(
-            sessions.update()
-            .where(theirs, sessions.c.wave == row.wave)
-            .values(
-                submission=done_under and hashed(row.study_id, done_under),
-                recruiter_study_id=row.recruiter_study_id,
+            attempts.where(sessions.c.id == connection.scalar(latest)).values(
+                submission=done_under and hashed(row.study_id, done_under)
             )
         )
         # 1.0.0 kept a revocation even when the listing that told of it was forgotten.
@@ -135,7 +139,10 @@ def _withhold() -> None:
     for person, theirs in by_person.items():
         last_withdrawal = max((row.id for row in theirs if row.status == "withdrawn"), default=0)
         for row in theirs:
-            own = next((s for s in listed[person] if s.lookup == row.submission), None)
+            in_wave = (s for s in listed[person] if s.wave == row.wave and not row.submission)
+            own = next(
+                (s for s in listed[person] if s.lookup == row.submission), next(in_wave, None)
+            )
             if row.status == "withdrawn" or (row.id < last_withdrawal and row.consented_at):
                 before = "started" if row.status == "withdrawn" else row.status
                 values = {"withheld": "withdrawn", "status": "withdrawn", "withdrawn_from": before}
@@ -157,3 +164,27 @@ def _withhold() -> None:
     for table in (_table("figures"), _table("reports")):
         op.execute(table.delete().where(table.c.job_id.in_(sa.select(jobs.c.id).where(*outdated))))
     op.execute(jobs.delete().where(*outdated))
+
+
+def _forget_those_who_never_consented() -> None:
+    """Their ids, devices and uploaded values. Invitees and new arrivals keep theirs."""
+    sessions, people, identities = _table("sessions"), _table("people"), _table("identities")
+    tabs, variables, submissions = _table("tabs"), _table("variables"), _table("submissions")
+    left = sessions.c.consented_at.is_(None) & (sessions.c.status != "arrived")
+    emptied = tabs.c.session_id.in_(sa.select(sessions.c.id).where(left))
+    op.get_bind().execute(tabs.update().where(emptied).values(device={}))
+    gone = sa.select(people.c.id).where(
+        people.c.link_key.is_(None),
+        people.c.id.in_(sa.select(sessions.c.person_id).where(left)),
+        people.c.id.not_in(sa.select(sessions.c.person_id).where(~left)),
+    )
+    op.execute(variables.delete().where(variables.c.person_id.in_(gone)))
+    awaited = sa.select(submissions.c.person_lookup).where(
+        submissions.c.status == "AWAITING REVIEW"
+    )
+    gone = gone.where(people.c.lookup.not_in(awaited))
+    for lookups in (
+        gone.with_only_columns(people.c.lookup),
+        sa.select(sessions.c.submission).where(sessions.c.person_id.in_(gone)),
+    ):
+        op.execute(identities.delete().where(identities.c.lookup.in_(lookups)))

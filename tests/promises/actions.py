@@ -10,6 +10,7 @@ from sqlalchemy import delete, update
 from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.tables import JobRow, SessionRow, StudyRow, now
+from fisherbeads.people.identities import submission_lookup
 from fisherbeads.worker import sweep
 from tests.promises.ledger import Attempt, Ledger
 from tests.support.lab import Person, prolific_ids, upload_table
@@ -72,10 +73,11 @@ class Actions(RuleBasedStateMachine):
             own_id = f"{person}{wave}{len(theirs)}c" * 6
             study = prolific_studies(wave)[len(theirs)]
             theirs.append(self.prolific.submit(person, "ACTIVE", study, id=own_id))
+        used = theirs[-1 if top_up else 0]  # an old link may be opened again
         link = {
             "wave": str(wave),
-            "SESSION_ID": theirs[-1]["id"],
-            "STUDY_ID": theirs[-1]["study_id"],
+            "SESSION_ID": used["id"],
+            "STUDY_ID": used["study_id"],
         }
         tab = Person(self.lab, self.site.client, prolific_ids(person) | link, seed=len(self.tabs))
         tab.browser = f"{person}{browser}" * 16
@@ -83,10 +85,21 @@ class Actions(RuleBasedStateMachine):
             assert reply.json()["code"] in ("full", "closed")
             return
         self.tabs.append(tab)
-        attempt = Attempt(tab.code, person, wave, link["SESSION_ID"])
-        attempt = self.ledger.attempts.setdefault(tab.code, attempt)
+        before = [a for a in self.ledger.of(person) if a.wave == wave]
+        attempt = self.ledger.attempts.setdefault(tab.code, Attempt(tab.code, person, wave))
+        in_use = before[-1].submission if before else used["id"]
         if tab.state["ending"] is None:
-            attempt.submission = link["SESSION_ID"]
+            done_under = self._submission_of(tab.code, theirs)
+            # A submission that is new takes over, unless it is known to be given up already.
+            taken = used["id"] in self.ledger.submissions_used
+            takes_over = {in_use} if taken else {used["id"]}
+            assert done_under in takes_over | ({in_use} if used["status"] == "RETURNED" else set())
+            attempt.submission = done_under
+            self.ledger.submissions_used.add(done_under)
+
+    def _submission_of(self, code, among):
+        hashed = self.lab.session(code).submission
+        return next(s["id"] for s in among if submission_lookup(self.study, s["id"]) == hashed)
 
     @someone_came
     @rule(pick=picks)
@@ -157,7 +170,7 @@ class Actions(RuleBasedStateMachine):
         tab = self._pick(self.tabs, pick)
         attempt = self.ledger.attempts[tab.code]
         ending = tab.leave(keep_earlier=keep_earlier)
-        self.ledger.withdraw(attempt, tab.browser, keep_earlier)
+        self.ledger.withdraw(tab, keep_earlier)
         waiting = [a for a in self.ledger.of(attempt.person) if a.withdrawn and not a.erased]
         assert ending["erased"] == (not waiting)
 

@@ -8,7 +8,7 @@ class Attempt:
     code: str
     person: int
     wave: int
-    submission: str
+    submission: str | None = None
     consent_browser: str | None = None
     condition: str | None = None
     acknowledged: dict = field(default_factory=dict)  # answers, by step and index
@@ -21,23 +21,22 @@ class Attempt:
 @dataclass
 class Ledger:
     attempts: dict[str, Attempt] = field(default_factory=dict)
+    submissions_used: set[str] = field(default_factory=set)
     # By submission id, what the researcher has read from Prolific.
     read_as_returned: dict[str, int] = field(default_factory=dict)  # with its wave
     revocations: set[tuple[int, int]] = field(default_factory=set)  # person and wave
+    meant: dict[str, list[Attempt]] = field(default_factory=dict)  # by each withdrawing tab
 
     def of(self, person):
         return [attempt for attempt in self.attempts.values() if attempt.person == person]
 
-    def withdraw(self, own, browser, keep_earlier):
-        theirs = self.of(own.person)
-        later = theirs[theirs.index(own) + 1 :] if own.withdrawn else []
-        for attempt in theirs:
-            spared = (keep_earlier and attempt.wave < own.wave) or (
-                attempt in later and not attempt.withdrawn
-            )
-            if not spared:
+    def withdraw(self, tab, keep_earlier):
+        """A tab that asks again means what it meant the first time."""
+        own = self.attempts[tab.code]
+        for attempt in self.meant.setdefault(tab.token, self.of(own.person)):
+            if attempt.wave >= own.wave or not keep_earlier:
                 attempt.withdrawn = True
-                attempt.erased |= attempt.consent_browser in (None, browser)
+                attempt.erased |= attempt.consent_browser in (None, tab.browser)
 
     def is_out(self, attempt, returned):
         """Whether consent has stopped covering it, if these submissions count as returned."""

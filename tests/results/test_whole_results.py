@@ -139,3 +139,11 @@ def test_a_renamed_step_has_its_current_name_in_every_table(lab, person, researc
     for table in ("beads_trials", "fits"):
         assert {row["step"] for row in researcher.table(table)} == {"jars"}
     assert {row["step_order"] for row in researcher.table("participants")} == {"jars"}
+
+
+def test_pooled_estimates_follow_who_is_included_now(lab, person, researcher):
+    lab.add_study(steps=[SHORT_BEADS])
+    people = [person(number).complete() for number in range(6)]
+    assert {row["cohort"] for row in researcher.table("pooled")} == {"6"}
+    researcher.post(f"{HOME}/people/{people[0].code}/decision", decision="exclude", reason="Odd")
+    assert {row["cohort"] for row in researcher.table("pooled")} == {"5"}

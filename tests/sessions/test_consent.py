@@ -243,3 +243,51 @@ def test_strangers_can_neither_fill_the_disk_nor_remove_a_report(
     assert Person(lab, client, link).try_enrol().status_code == 403
     assert lab.all(ReportRow) and len(lab.all(PersonRow)) == 3
     assert person(2).try_enrol().is_success
+
+
+@pytest.fixture
+def came_again(prolific, study, person, researcher):
+    """Someone's returned attempt, and their next one under a new submission."""
+    first = person().begin()
+    prolific.submit(1, "RETURNED")
+    fetch(researcher)
+    return first, person(SESSION_ID="d" * 24).begin()
+
+
+def test_a_withdrawal_from_the_tab_of_an_erased_attempt_reaches_the_next(came_again, researcher):
+    first, second = came_again
+    second.complete()
+    researcher.post(f"{HOME}/erasures", codes=first.code)
+    assert not first.leave()["erased"] and exported(researcher) == set()
+
+
+def test_an_old_link_does_not_take_a_good_attempt_away(came_again, lab, researcher):
+    first, second = came_again
+    assert first.complete().code == second.code == second.enrol().code
+    [row] = researcher.table("ids")
+    assert row["submission_id"] == "d" * 24 and lab.session(second.code).included
+
+
+def test_prolific_is_asked_before_a_new_submission_gets_an_old_ending(prolific, study, person):
+    first = person().complete()
+    prolific.submit(1, "RETURNED")
+    again = person(SESSION_ID="d" * 24).enrol()
+    assert again.code != first.code and again.state["ending"] is None
+
+
+def test_a_revocation_in_a_tidied_file_is_not_passed_over(study, person, researcher):
+    one = person().complete()
+    table = f"Participant id,Age\n{one.parameters['PROLIFIC_PID']},CONSENT_REVOKED"
+    assert "not the whole of Prolific" in upload_table(researcher, table, save=False)
+
+
+def test_a_correction_reaches_whoever_keeps_their_values(study, lab, client, researcher):
+    researcher.post(f"{HOME}/links", labels="reading\nwithdrawn")
+    reading, withdrawn = (Person(lab, client, {"key": p.link_key}) for p in lab.all(PersonRow))
+    upload_table(researcher, "id,dx\nreading,control\nwithdrawn,control")
+    reading.enrol()
+    withdrawn.complete().in_another_browser().enrol().leave()
+    upload_table(researcher, "id,dx\nreading,patient\nwithdrawn,patient")
+    reading.complete()
+    researcher.post(f"{HOME}/people/{withdrawn.code}/withdrawal", cancel=1)
+    assert [row["dx"] for row in researcher.table("participants")] == ["patient"] * 2

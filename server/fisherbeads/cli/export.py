@@ -49,7 +49,7 @@ def command(
             audit.log(db, study.id, audit.COMMAND_LINE, "exported", "ids" if ids else name)
         with (
             _folder(out, "ids" if ids else name, study.slug) as draft,
-            current_results(database, study.id, progress) as db,
+            current_results(database, study.id, progress, with_pooled=not ids) as db,
         ):
             progress(1, "Writing")
             data = Dataset(

@@ -12,6 +12,8 @@ from fisherbeads.export.table import codebook
 from fisherbeads.export.workbook import write_workbook
 
 BUNDLES = {"csv.zip": "csv", "psychds.zip": "psychds", "data.xlsx": "xlsx", "data.mat": "mat"}
+# These hold pooled estimates, or the flag that comes with them.
+WITH_POOLED = {*BUNDLES, "pooled.csv", "quality.csv"}
 
 
 def write_named(data: Dataset, name: str, folder: Path) -> Path:

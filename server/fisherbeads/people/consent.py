@@ -7,12 +7,12 @@ Prolific has reported.
 
 from collections.abc import Collection
 
-from sqlalchemy import CompoundSelect, Select, bindparam, exists, select
+from sqlalchemy import CompoundSelect, bindparam, exists, select
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, SubmissionRow, now
+from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, SubmissionRow, VariablesRow, now
 from fisherbeads.db.tables.submissions import REPLACED, RETURNED
 from fisherbeads.errors import InputError
 from fisherbeads.people import inclusion
@@ -22,6 +22,7 @@ COVERED = SessionRow.consented_at.is_not(None) & SessionRow.withheld.is_(None)
 AWAITS_ERASURE = (
     SessionRow.consented_at.is_not(None) & SessionRow.withheld.is_not(None) & ~SessionRow.erased
 )
+_REFUSED = SessionRow.withheld.is_not(None) | (SessionRow.status == "no_consent")
 _IS_LISTED = select(
     exists().where(
         SubmissionRow.study_id == bindparam("study"),
@@ -118,17 +119,33 @@ def may_hold_variables(
 ) -> CompoundSelect[int]:
     """The ids of the people for whom uploaded values may be stored, in one wave or in all.
 
-    They have a session that consent covers, or a personal link, and have not refused that wave.
-    With `among`, only those people are looked at.
+    Those whose data may yet be restored get corrections too, but no first values. With `among`,
+    only those people are looked at.
     """
-    sessions: Select[int] = select(SessionRow.person_id).where(SessionRow.study_id == study_id)
+    sessions = select(SessionRow.person_id).where(SessionRow.study_id == study_id)
+    if among is not None:
+        sessions = sessions.where(SessionRow.person_id.in_(among))
+    restorable = AWAITS_ERASURE & (SessionRow.withheld != "revoked")
+    has_values = SessionRow.person_id.in_(select(VariablesRow.person_id))
+    people = may_show_variables(study_id, among).subquery().select()
+    holding = people.union(sessions.where(restorable, has_values))
+    if not wave:
+        return holding
+    here = sessions.where(SessionRow.wave == wave)
+    alive = here.where(COVERED | restorable).correlate(None)
+    return (
+        holding.subquery()
+        .select()
+        .except_(here.where(_REFUSED, SessionRow.person_id.not_in(alive)))
+    )
+
+
+def may_show_variables(study_id: int, among: Collection[int] | None = None) -> CompoundSelect[int]:
+    """The people with a session that consent covers, and invitees who have not refused."""
+    sessions = select(SessionRow.person_id).where(SessionRow.study_id == study_id)
     people = select(PersonRow.id).where(PersonRow.study_id == study_id)
     if among is not None:
         sessions = sessions.where(SessionRow.person_id.in_(among))
         people = people.where(PersonRow.id.in_(among))
-    if wave:
-        here = sessions.where(SessionRow.wave == wave)
-        barred = here.where(SessionRow.person_id.not_in(here.where(COVERED).correlate(None)))
-        return may_hold_variables(study_id, among=among).subquery().select().except_(barred)
-    invited = people.where(PersonRow.link_key.is_not(None), PersonRow.id.not_in(sessions))
-    return sessions.where(COVERED).union(invited)
+    refused = PersonRow.id.in_(sessions.where(_REFUSED))
+    return sessions.where(COVERED).union(people.where(PersonRow.link_key.is_not(None), ~refused))

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy import delete, select
 
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import PersonRow, SessionRow, SubmissionRow, VariablesRow
+from fisherbeads.db.tables import PersonRow, SessionRow, SubmissionRow, VariablesRow, now
 from fisherbeads.db.tables.submissions import RETURNED
 from fisherbeads.people import consent, erasure
 from fisherbeads.people.history import History, lock_history
@@ -41,6 +41,7 @@ class Record(BaseModel):
     erased_people: dict[str, datetime] = {}  # by pseudonym
     erased_sessions: dict[str, str] = {}  # the person's pseudonym, by session code
     withdrawn_sessions: set[str] = set()
+    returned_sessions: set[str] = set()  # with no agreement to their use
     revocations: dict[str, list[Revocation]] = {}  # by pseudonym
 
 
@@ -58,11 +59,13 @@ def read(db: Db) -> Record:
         select(SubmissionRow, PersonRow.pseudonym).join(PersonRow, theirs).where(taken_back)
     ):
         revocations[pseudonym].append(Revocation.model_validate(row, from_attributes=True))
+    returned = select(SessionRow.code).where(SessionRow.withheld == "returned")
     erased = db.execute(people.where(PersonRow.erased_at.is_not(None)))
     return Record(
         erased_people={pseudonym: at for pseudonym, at in erased if at},
         erased_sessions={code: pseudonym for code, gone, pseudonym in sessions if gone},
         withdrawn_sessions={code for code, gone, _ in sessions if not gone},
+        returned_sessions=set(db.scalars(returned)),
         revocations=revocations,
     )
 
@@ -73,7 +76,8 @@ def load(folder: Path) -> Record:
     except FileNotFoundError:
         return Record()
     except ValidationError:
-        log.warning("%s is damaged, so the erasures in it are not known.", folder / FILE_NAME)
+        kept = (folder / FILE_NAME).replace(folder / f"{FILE_NAME}.damaged-{now():%Y%m%d-%H%M%S}")
+        log.warning("The erasures in %s cannot be read. Mend it, and give it its old name.", kept)
         return Record()
 
 
@@ -83,13 +87,15 @@ def save(db: Db, folder: Path) -> Record:
     A withdrawal or revocation can be undone, so the database has the last word on those it holds.
     """
     old, new = load(folder), read(db)
-    here = {row.code for row in _named(db, SessionRow.code, old.withdrawn_sessions)}
+    codes = old.withdrawn_sessions | old.returned_sessions
+    here = {row.code for row in _named(db, SessionRow.code, codes)}
     here |= {row.pseudonym for row in _named(db, PersonRow.pseudonym, old.revocations)}
     elsewhere = {name: rows for name, rows in old.revocations.items() if name not in here}
     merged = Record(
         erased_people=old.erased_people | new.erased_people,
         erased_sessions=old.erased_sessions | new.erased_sessions,
         withdrawn_sessions=(old.withdrawn_sessions - here) | new.withdrawn_sessions,
+        returned_sessions=(old.returned_sessions - here) | new.returned_sessions,
         revocations=elsewhere | new.revocations,
     )
     if merged != old:
@@ -118,6 +124,8 @@ def _apply_to(db: Db, person_id: int, record: Record, emptied: set[str]) -> bool
         whose = {"study_id": person.study_id, "person_lookup": person.lookup}
         db.merge(SubmissionRow(**whose, **known.model_dump()))
     history = lock_history(db, person_id)
+    for session in history.sessions:
+        session.use_agreed &= session.code not in record.returned_sessions
     consent.withdraw(
         db, history, [s for s in history.sessions if s.code in record.withdrawn_sessions]
     )

@@ -28,8 +28,10 @@ class History:
         if session.submission:
             found = [row for row in self.submissions if row.lookup == session.submission]
         else:
-            # The link named none. Only a single candidate is beyond doubt.
+            # It is not known. Only a single candidate is beyond doubt.
             found = [row for row in self.submissions if row.wave == session.wave]
+            claimed = {other.submission for other in self.sessions}
+            found = [row for row in found if row.lookup not in claimed] or found
         return found[0] if len(found) == 1 else None
 
 

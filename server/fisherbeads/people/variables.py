@@ -13,7 +13,7 @@ from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow, UploadRow, VariablesRow, now
 from fisherbeads.errors import InputError
 from fisherbeads.files.variables import Value, as_kind
-from fisherbeads.people.consent import may_hold_variables
+from fisherbeads.people.consent import may_hold_variables, may_show_variables
 
 EVERY_WAVE = 0
 MAX_VARIABLES = 500
@@ -29,7 +29,7 @@ def _each_person(db: Db, study_id: int) -> Iterator[tuple[int, Layers]]:
     saved = select(UploadRow.id).where(UploadRow.study_id == study_id, _SAVED)
     key = VariablesRow.person_id, VariablesRow.upload_id
     theirs = select(key[0], VariablesRow.wave, VariablesRow.content).order_by(*key)
-    theirs = theirs.where(key[0].in_(may_hold_variables(study_id)), key[1].in_(saved))
+    theirs = theirs.where(key[0].in_(may_show_variables(study_id)), key[1].in_(saved))
     rows = db.connection().execute(theirs.execution_options(yield_per=500))
     for person_id, own in groupby(rows, lambda row: row.person_id):
         yield person_id, [(row.wave, row.content) for row in own]

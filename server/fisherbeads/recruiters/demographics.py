@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from fisherbeads.errors import InputError
 from fisherbeads.files.tables import column_key
 from fisherbeads.recruiters.prolific_api import Submission, utc_time
 from fisherbeads.recruiters.submissions import liveliness
@@ -28,6 +29,11 @@ def split_demographics(table: pd.DataFrame, ids: str) -> tuple[pd.DataFrame, lis
         {"submissionid", "status"} <= columns.keys()
         and columns["status"].map(column_key).isin(_STATUSES).mean() > 0.5
     ):
+        if revoked.any():
+            raise InputError(
+                f"Row {revoked.idxmax()} says {_REVOKED}, but this is not the whole of Prolific's "
+                "file. Upload that as you got it, so that this person's data are taken out."
+            )
         return table, []
     codes = columns.get("completioncode", [""] * len(table))
     ends = map(utc_time, columns.get("completedat", [""] * len(table)))

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 
 from sqlalchemy import select
 
+from fisherbeads import catalog
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import UNAVAILABLE, Database, Db
 from fisherbeads.db.tables import JobRow, StudyRow
-from fisherbeads.results import assess, outdated
+from fisherbeads.results import assess, outdated, pooled
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +20,10 @@ _POLL_S = 0.1
 
 @contextmanager
 def current_results(
-    database: Database, study_id: int, progress: Callable[[float, str], None] = lambda *_: None
+    database: Database,
+    study_id: int,
+    progress: Callable[[float, str], None] = lambda *_: None,
+    with_pooled: bool = False,
 ) -> Iterator[Db]:
     """One view of the data, after the results that are owed now have been computed.
 
@@ -28,11 +32,31 @@ def current_results(
     """
     while True:
         version = _catch_up(database, study_id, progress)
+        if with_pooled:
+            pool_if_behind(database, study_id, progress)
         with database.read() as db:
             # An edit meanwhile may have changed the rules once more.
             if db.get_one(StudyRow, study_id).version == version:
                 yield db
                 return
+
+
+def pool_if_behind(
+    database: Database, study_id: int, progress: Callable[[float, str], None]
+) -> None:
+    """Pooled estimates depend on who is included. The worker renews them only in a quiet moment."""
+    with database.read() as db:
+        study, job = db.get_one(StudyRow, study_id), jobs.find(db, "pool", study_id, {})
+        if job and (job.state, job.revision) == ("done", study.revision):
+            return
+        revision, rows = study.revision, pooled.estimate(db, study, progress)
+    with database.write() as db:
+        catalog.lock_study(db, study_id)
+        pooled.store(db, study_id, rows)
+        jobs.owe(db, "pool", study_id, [{}])
+        if done := jobs.claim(db, jobs.job_key("pool", study_id, {})):
+            done.revision = revision
+            jobs.finish(db, done)
 
 
 def _catch_up(database: Database, study_id: int, progress: Callable[[float, str], None]) -> int:

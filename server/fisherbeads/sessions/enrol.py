@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, select
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, TabRow, now
-from fisherbeads.db.tables.submissions import RETURNED
+from fisherbeads.db.tables.submissions import REPLACED, RETURNED
 from fisherbeads.db.tokens import digest, new_name, new_token
 from fisherbeads.people import consent, identities
 from fisherbeads.people.history import history_of
@@ -63,6 +63,11 @@ def enrol(db: Db, study_id: int, arrival: Arrival, visitor: Visitor) -> Admissio
     if not has_ended(session.status):
         plans.take_version(db, session, study.version)
     return _open_tab(db, study, session, visitor)
+
+
+def came_with_another_submission(admission: Admission, arrival: Arrival) -> bool:
+    """If so, the person may have returned the first one, which only Prolific can tell."""
+    return _submission(admission.study, arrival) not in (None, admission.session.submission)
 
 
 def add_session(db: Db, study: StudyRow, person: PersonRow, **fields: Any) -> SessionRow:
@@ -120,17 +125,34 @@ def _own_session(
     if latest is None:
         return _begin(db, study, person, arrival, attempt=1)
     submission = _submission(study, arrival)
-    another = arrival.verified and submission not in (None, latest.submission)
-    if latest.retake_granted or (another and _was_returned(db, latest)):
-        return _begin(db, study, person, arrival, latest.attempt + 1, latest.retake_granted)
+    is_new = (
+        arrival.verified and submission != latest.submission and _is_new(db, person, submission)
+    )
+    if latest.retake_granted or (is_new and _is_spent(db, latest)):
+        session = _begin(db, study, person, arrival, latest.attempt + 1, latest.retake_granted)
+        if not is_new:
+            _go_on_under(db, session, latest.submission, latest.recruiter_study_id)
+        return session
     _resume(db, study, latest, visitor)
-    if another and not has_ended(latest.status):
-        # They go on under the new submission, which is the one that will be paid.
-        latest.submission, latest.recruiter_study_id = submission, arrival.recruiter_study_id
+    if is_new and not has_ended(latest.status):
+        _go_on_under(db, latest, submission, arrival.recruiter_study_id)
         if latest.consented_at:
             identities.remember_ids(db, latest, _ids(arrival))
-        consent.review(db, history_of(db, person.id))
     return latest
+
+
+def _is_new(db: Db, person: PersonRow, submission: str | None) -> bool:
+    """Old links live on in browsers' histories, and must not displace the one in use."""
+    theirs = select(SessionRow.id).join(TabRow).where(SessionRow.person_id == person.id)
+    used = (TabRow.submission == submission) | (SessionRow.submission == submission)
+    listed = history_of(db, person.id).submissions
+    given_up = any(row.lookup == submission and row.status in REPLACED for row in listed)
+    return bool(submission) and not given_up and not db.scalar(theirs.where(used).limit(1))
+
+
+def _go_on_under(db: Db, session: SessionRow, submission: str | None, study_id: str | None) -> None:
+    session.submission, session.recruiter_study_id = submission, study_id
+    consent.review(db, history_of(db, session.person_id))
 
 
 def _person(db: Db, study: StudyRow, arrival: Arrival, visitor: Visitor) -> PersonRow:
@@ -143,8 +165,10 @@ def _person(db: Db, study: StudyRow, arrival: Arrival, visitor: Visitor) -> Pers
     raise _refusal(db, study, 400, "broken_link")
 
 
-def _was_returned(db: Db, session: SessionRow) -> bool:
-    """A return withdraws the session, so someone who comes again must consent and start again."""
+def _is_spent(db: Db, session: SessionRow) -> bool:
+    """Whether someone who comes with a new submission must consent and start again."""
+    if session.consented_at is None:
+        return has_ended(session.status)
     submission = consent.submission_of(db, session)
     return (
         submission is not None
@@ -226,6 +250,7 @@ def _open_tab(db: Db, study: StudyRow, session: SessionRow, visitor: Visitor) ->
             number=session.active_tab,
             browser_hash=digest(visitor.browser),
             version=session.version,
+            submission=session.submission,
             device=visitor.device if session.status == "started" else {},
         )
     )

@@ -120,10 +120,13 @@ def _withdraw(db: Db, tab: TabRow, session: SessionRow, keep_earlier: bool) -> N
     at once, and a researcher confirms the rest.
     """
     history = lock_history(db, session.person_id)
-    reached = [s for s in history.sessions if s.wave >= session.wave or not keep_earlier]
-    if session.status == "withdrawn":
-        # The request is sent again, and must not undo a consent that was given since.
-        reached = [s for s in reached if s.id <= session.id or s.status == "withdrawn"]
+    # The request may be sent again, and must not then undo a consent that was given since.
+    tab.withdrew_through = tab.withdrew_through or max(s.id for s in history.sessions)
+    reached = [
+        s
+        for s in history.sessions
+        if s.id <= tab.withdrew_through and (s.wave >= session.wave or not keep_earlier)
+    ]
     consent.withdraw(db, history, reached)
     own = [s for s in reached if s.consented_at is None or s.consent_browser == tab.browser_hash]
     erasure.erase(db, history, own)

@@ -99,6 +99,9 @@ class TabRow(Base):
     number: Mapped[int]
     browser_hash: Mapped[str]
     version: Mapped[int]  # of the study, whose consent text this tab was sent
+    submission: Mapped[str | None]  # the session's, when this tab opened
+    # If it asked to withdraw: the person's latest session then, beyond which no repeat reaches.
+    withdrew_through: Mapped[int | None]
     device: Mapped[dict[str, Any]]
     opened_at: Mapped[datetime] = mapped_column(default=now)
 

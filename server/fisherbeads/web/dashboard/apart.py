@@ -24,10 +24,10 @@ def scratch_folder(visit: Visit) -> TemporaryDirectory[str]:
 def write_download(
     settings: ServerSettings, study_id: int, selection: Selection, name: str, folder: Path
 ) -> Path:
-    from fisherbeads.export.downloads import write_named
+    from fisherbeads.export.downloads import WITH_POOLED, write_named
 
     with (
         closing(Database(database_url(settings))) as database,
-        current_results(database, study_id) as db,
+        current_results(database, study_id, with_pooled=name in WITH_POOLED) as db,
     ):
         return write_named(Dataset(db, db.get_one(StudyRow, study_id), selection), name, folder)

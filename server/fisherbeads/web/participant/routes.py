@@ -19,7 +19,7 @@ from fisherbeads.recruiters.secure_link import KeysUnavailable
 from fisherbeads.sessions import lifecycle
 from fisherbeads.sessions.arrivals import arrival_of
 from fisherbeads.sessions.course import course_of
-from fisherbeads.sessions.enrol import Visitor, enrol
+from fisherbeads.sessions.enrol import Visitor, came_with_another_submission, enrol
 from fisherbeads.sessions.lifecycle import Caller
 from fisherbeads.sessions.links import Arrival, holds_preview_key, study_link
 from fisherbeads.sessions.record import Save
@@ -66,7 +66,7 @@ async def _write(request: Request, work: Callable[[], Any]) -> Response:
     try:
         return _json(await to_thread.run_sync(work, limiter=state.writers))
     except Full as full:
-        if not await state.look_for_returns(full):
+        if not await state.look_for_returns(full.study_id, full.wave, full.source):
             raise
     return _json(await to_thread.run_sync(work, limiter=state.writers))
 
@@ -126,10 +126,15 @@ async def enrol_participant(request: Request, slug: str, sent: Enrolment) -> Res
         visitor = Visitor(sent.browser, sent.token, sent.device.model_dump())
         with database.write() as db:
             admission = enrol(db, study.id, arrival, visitor)
+            doubts.append(came_with_another_submission(admission, arrival))
             return views.admission_view(db, admission, sent.parameters)
 
+    doubts: list[bool] = []
     study, arrival = await to_thread.run_sync(read_arrival)
-    return await _write(request, partial(admit, study, arrival))
+    reply = await _write(request, partial(admit, study, arrival))
+    if any(doubts) and await state.look_for_returns(study.id, arrival.wave, arrival.source):
+        return await _write(request, partial(admit, study, arrival))
+    return reply
 
 
 @router.post("/api/consent")

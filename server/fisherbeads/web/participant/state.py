@@ -13,7 +13,6 @@ from fisherbeads.recruiters.payees import Review
 from fisherbeads.recruiters.prolific_api import Prolific, ProlificError
 from fisherbeads.recruiters.secure_link import SecureLinks
 from fisherbeads.sessions.record import Receipt, Save, record
-from fisherbeads.sessions.refusals import Full
 from fisherbeads.web.rates import RateLimit
 from fisherbeads.web.services import Services
 
@@ -84,18 +83,18 @@ class ParticipantState:
         self._services = services
         self._looks = RateLimit(_LOOKS_FOR_RETURNS)
 
-    async def look_for_returns(self, full: Full) -> bool:
+    async def look_for_returns(self, study_id: int, wave: int, source: str) -> bool:
         """Prolific sends a replacement the moment someone returns the study, long before their
         silence would free the place. With a token, we can ask. False if we did not."""
         settings, database = self._services.settings, self._services.database
-        if not (settings.prolific_token and full.source == "prolific"):
+        if not (settings.prolific_token and source == "prolific"):
             return False
-        if not self._looks.allows(str(full.study_id)):
+        if not self._looks.allows(str(study_id)):
             return False
 
         def look() -> bool:
             with suppress(ProlificError), Prolific(settings, hurried=True) as prolific:
-                read_again(Review(database, full.study_id, full.wave, who=""), prolific)
+                read_again(Review(database, study_id, wave, who=""), prolific)
                 return True
             return False
 
