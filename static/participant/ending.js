@@ -17,6 +17,7 @@ const TIME_TO_READ_BONUS_MS = 12_000;
 export function showEnding(stage, { study, kind, anonymous }, ending) {
   const { outcome, code, redirect, erased, kept_earlier, bonus } = ending;
   const { texts } = study;
+  const bonusText = ending.bonus_is_earlier ? texts.earlier_bonus_text : texts.bonus_text;
   const withdrawal = `${kept_earlier ? "stopped" : "withdrawn"}_${erased ? "erased" : "pending"}`;
   const redirecting = kind === "real" && redirect;
   const preview = kind === "preview";
@@ -24,7 +25,7 @@ export function showEnding(stage, { study, kind, anonymous }, ending) {
     "end",
     outcome === "completed" ? texts.completed_heading : texts.ended_heading,
     paragraphs(texts[`${outcome === "withdrawn" ? withdrawal : outcome}_text`]),
-    bonus && html("p", { class: "bonus" }, fill(texts.bonus_text, { bonus })),
+    bonus && html("p", { class: "bonus" }, fill(bonusText, { bonus })),
     code &&
       html(
         "p",

@@ -44,6 +44,7 @@ export interface Ending {
   erased: boolean;
   kept_earlier: boolean;
   bonus: string | null;
+  bonus_is_earlier: boolean;
 }
 
 export interface Enrolment {

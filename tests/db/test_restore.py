@@ -189,14 +189,21 @@ def test_a_bad_backup_does_not_move_a_damaged_database(lab, restore, tmp_path):
     assert lab.database.file.read_bytes().startswith(b"not a database")
 
 
+@pytest.mark.parametrize("database_lost", [False, True])
 def test_a_bonus_that_was_paid_since_the_backup_is_not_owed_again(
-    prolific, lab, person, researcher, restore, tmp_path
+    prolific, lab, person, researcher, restore, tmp_path, database_lost
 ):
     lab.add_study(preset="beads-costly")
     person(1).complete(), prolific.submit(1)
     back_up(lab.database, tmp_path / "backup.db")
+    person(2).complete(), prolific.submit(2)
     reviewer = Reviewer(lab, researcher)
     reviewer.pay(reviewer.quote())
-    assert prolific.bonuses_paid()
+    if database_lost:
+        lose(lab, "deleted")
     restore(tmp_path / "backup.db")
-    assert reviewer.bonuses() == {"unknown": [1]}
+    with restarted(lab) as client:
+        Person(lab, client, prolific_ids(2), seed=99).complete()
+        reviewer = Reviewer(lab, Researcher(client))
+        assert reviewer.quote().status_code == 400
+    assert reviewer.bonuses() == {"unknown" if database_lost else "closed": [1, 2]}

@@ -202,3 +202,15 @@ def test_a_return_request_that_failed_can_be_made_again(
     reviewer.wait(minutes)
     reviewer.ask_to_return(1)
     assert len(prolific.return_requests) == 1
+
+
+def test_a_lost_approval_of_a_returned_submission_holds_back_no_other(twice, reviewer, prolific):
+    prolific.refuse(APPROVE, (502, "Bad gateway"))
+    reviewer.approve(1)
+    prolific.submissions[0]["status"] = "RETURNED"
+    reviewer.approve(SECOND)
+    assert not prolific.approval_requests
+    reviewer.wait(minutes=11)
+    assert "They returned the submission under which they took part" in reviewer.fetch().text
+    reviewer.approve(SECOND)
+    assert prolific.approval_requests == [SECOND]

@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from fisherbeads.db.tables import SessionRow
 from fisherbeads.recruiters import bonus_payments, prolific_api
-from fisherbeads.recruiters.bonuses import doubt_after_restore
+from fisherbeads.recruiters.after_restore import doubt_bonuses
 from tests.support.prolific import TOP_UP_ID
 
 pytestmark = pytest.mark.usefixtures("study")
@@ -34,7 +34,7 @@ def earners(reviewer, prolific, earn):
 
 def restore(lab):
     with lab.database.write() as db:
-        doubt_after_restore(db)
+        doubt_bonuses(db)
 
 
 @pytest.mark.both_databases
@@ -139,11 +139,34 @@ def test_a_payment_that_never_arrived_is_owed_again_once_confirmed(earners, revi
 def test_a_bonus_that_was_paid_on_prolific_is_not_paid_again(earners, reviewer, prolific):
     prolific.submissions[0]["bonus_payments"].append(150)
     prolific.submissions[1]["bonus_payments"].append(99)
+    assert "shows bonuses for them already" in reviewer.quote().text
+    assert reviewer.bonuses() == {"unknown": [1, 2]}
+    unpaid = [f"unpaid {reviewer.lookup(number)}" for number in (1, 2)]
+    reviewer.post("bonuses/confirm", verdict=unpaid, checked_at="2100-01-01T00:00")
     quote = reviewer.quote()
-    assert "Left out: 1" in quote.text and "a bonus of another amount" in quote.text
+    assert "a bonus of another amount" in quote.text
     reviewer.pay(quote)
     assert prolific.bonuses_paid() == {ONE: [150], TWO: [99, 5]}
-    assert reviewer.bonuses() == {"unknown": [1], "closed": [2]}
+
+
+@pytest.mark.parametrize(
+    ("first", "paid_between", "due"), [(1, False, 200), (900, False, 900), (1, True, 1)]
+)
+def test_a_second_attempt_is_told_the_bonus_that_is_paid(
+    reviewer, prolific, lab, person, earn, researcher, first, paid_between, due
+):
+    # With one bead and no penalty, the second attempt always earns the endowment.
+    draws = {"task": "draws", "sequences": ["0"], "incentive": {"endowment": 200, "price": 1}}
+    lab.edit_study(steps=[draws])
+    code = earn(1, first).code
+    prolific.submit(1)
+    if paid_between:
+        reviewer.pay(reviewer.quote())
+    researcher.post(f"/dashboard/studies/study/people/{code}/retake")
+    ending = person(1).complete().finish()
+    assert (ending["bonus"], ending["bonus_is_earlier"]) == (f"£{due / 100:.2f}", due != 200)
+    reviewer.pay(reviewer.quote())
+    assert prolific.bonuses_paid() == {ONE: [due]}
 
 
 def test_a_copied_list_is_unknown_until_the_researcher_confirms(reviewer_without_token, earn):

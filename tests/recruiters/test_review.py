@@ -247,6 +247,8 @@ def test_a_lab_without_a_token_settles_an_erased_persons_pay_by_hand(
     lookup = reviewer.lookup(1)
     for _ in range(2):
         assert reviewer.post("settle", person=lookup).is_success
+    if listed:
+        reviewer.read_file((1, listed, 30))  # the same file again is no news
     assert lab.stored_ids() == set() and f"{1:024x}" not in reviewer.page()
 
 
@@ -280,3 +282,16 @@ def test_a_wrong_file_can_be_forgotten(study, reviewer_without_token, lab, perso
     assert not lab.stored_ids() & {*prolific_ids(9).values()}
     rows = researcher.table("participants")
     assert len(rows) == 2 and "Age" not in rows[0]
+
+
+@pytest.mark.both_databases
+def test_forgetting_a_wrong_file_keeps_what_the_right_one_said(
+    study, reviewer_without_token, lab, person
+):
+    reviewer = reviewer_without_token
+    people = [person(number).complete() for number in (1, 2, 3)]
+    reviewer.read_file((1, "RETURNED", 30), (2, AWAITING, "CONSENT_REVOKED"), (3, "APPROVED", 50))
+    reviewer.post("forget")
+    reviewer.read_file((3, AWAITING, 50, SECOND))
+    assert [lab.session(one.code).withheld for one in people] == ["returned", "revoked", None]
+    assert "Already paid for this wave" in reviewer.page()

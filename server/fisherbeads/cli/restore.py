@@ -13,7 +13,7 @@ from fisherbeads.db.migrate import migrate, opening
 from fisherbeads.db.tables import now
 from fisherbeads.errors import InputError
 from fisherbeads.people import erasure_record, personal_links
-from fisherbeads.recruiters import bonuses
+from fisherbeads.recruiters.after_restore import doubt_bonuses, keep_ledger
 from fisherbeads.settings import from_environment
 
 
@@ -73,7 +73,8 @@ def _make_way(database: Database, folder: Path, replace: bool) -> None:
 def _bring_up_to_date(replaced: Db, restored: Db, folder: Path) -> int:
     after_restore.keep_access_changes(replaced, restored)
     after_restore.end_credentials(restored)
+    keep_ledger(replaced, restored)
     people = erasure_record.apply(restored, erasure_record.load(folder))
     personal_links.keep_changes(replaced, restored)
-    bonuses.doubt_after_restore(restored)
+    doubt_bonuses(restored)
     return people

@@ -52,7 +52,7 @@ class Finding:
     def too_early(self) -> bool:
         """The payment may simply not have reached the record yet."""
         row = self.bonus.payee.bonus
-        if row is None or self.shown_as_paid or now() - row.at >= RECORD_LAG:
+        if row is None or row.state == FOUND or self.shown_as_paid or now() - row.at >= RECORD_LAG:
             return False
         # A researcher who reads the record themselves also knows what they have pasted.
         return self.record is not None or row.state == SENT
@@ -80,14 +80,15 @@ def quote(
     by_study: dict[str, list[Bonus]] = defaultdict(list)
     with review.write() as db:
         known = [b for b in bonuses.payable(db, review, ticked) if b.payee.lookup in records]
-        bonuses.record(db, review, (b for b in known if b.amount in records[b.payee.lookup]), FOUND)
+        suspect = {b.payee.lookup: b for b in known if _may_be_paid(b, records[b.payee.lookup])}
+        bonuses.record(db, review, suspect.values(), FOUND)
     for bonus in known:
         study_id = bonus.submission.recruiter_study_id if bonus.submission else None
-        if study_id and bonus.amount not in records[bonus.payee.lookup]:
+        if study_id and bonus.payee.lookup not in suspect:
             by_study[study_id].append(bonus)
     if not by_study:
         raise InputError(
-            "Nothing was paid: Prolific does not list these people, or shows these bonuses already."
+            "Nothing was paid: Prolific does not list them, or shows bonuses for them already."
         )
     batches = []
     for study_id, theirs in by_study.items():
@@ -102,6 +103,11 @@ def quote(
     quoted = [bonus for theirs in by_study.values() for bonus in theirs]
     others = {person for person, record in records.items() if record}
     return Quote(quoted, batches, others, max(len(wanted) - len(quoted), 0))
+
+
+def _may_be_paid(bonus: Bonus, record: list[int]) -> bool:
+    """Another amount may be from an attempt that a lost database took with it, so we ask once."""
+    return bonus.amount in record or (bool(record) and bonus.payee.bonus is None)
 
 
 def _prepare(

@@ -3,23 +3,21 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sqlalchemy import literal, or_, select, update
-
 from fisherbeads import catalog
-from fisherbeads.db import audit
 from fisherbeads.db.engine import Db, upsert
-from fisherbeads.db.tables import BonusRow, PersonRow, SessionRow, StudyRow, now
+from fisherbeads.db.tables import BonusRow, StudyRow, now
 from fisherbeads.db.tables.payments import (
     CLOSED,
     COPIED,
     OWED,
     REOPENED,
-    RESTORED,
     SETTLED_BY_HAND,
 )
 from fisherbeads.db.tables.submissions import APPROVED
+from fisherbeads.people.bonus import amount_due
 from fisherbeads.people.erasure import forget_unneeded_of
 from fisherbeads.recruiters.payees import Attempt, Listed, Payee, Review, payees
 from fisherbeads.recruiters.prolific_api import bonus_lines
@@ -31,7 +29,7 @@ GROUPS = ("ready", "held", "unknown", "closed")
 @dataclass(slots=True)
 class Bonus:
     payee: Payee
-    session: Attempt
+    session: Attempt  # the one that earned most
     submission: Listed | None  # the one that it is paid on
     obstacle: str | None  # why Prolific cannot pay it
     doubt: str | None  # why a researcher should decide first
@@ -42,9 +40,7 @@ class Bonus:
 
     @property
     def amount(self) -> int:
-        """Once it is closed, the amount is what was paid, whatever a later attempt earned."""
-        row = self.payee.bonus
-        return row.amount if row and row.state in CLOSED else self.session.bonus
+        return amount_due([self.session.bonus], self.payee.bonus)
 
     @property
     def group(self) -> str:
@@ -64,10 +60,11 @@ def bonuses_of(db: Db, study: StudyRow, wave: int) -> list[Bonus]:
 
 
 def entries_and_bonuses(db: Db, study: StudyRow, wave: int) -> tuple[list[Entry], list[Bonus]]:
-    """A person has one bonus at most: that of their first attempt that earned any."""
     people = payees(db, study.id, wave)
     entries = entries_of(db, study, wave, people)
-    earned = {p.lookup: s for p in people for s in reversed(p.sessions) if s.bonus > 0}
+    by_amount = attrgetter("bonus")
+    highest = ((p.lookup, max(p.sessions, key=by_amount)) for p in people if p.sessions)
+    earned = {lookup: session for lookup, session in highest if session.bonus > 0}
     if not earned:
         return entries, []
     # For each person, the submission that is furthest on its way to being paid.
@@ -185,24 +182,3 @@ def reopen(review: Review, person_lookup: str) -> None:
             if bonus.payee.lookup == person_lookup and bonus.state == SETTLED_BY_HAND:
                 record(db, review, [bonus], REOPENED)
                 review.log(db, "reopened a bonus", [bonus.payee])
-
-
-def doubt_after_restore(db: Db) -> None:
-    """A bonus that a backup has as unpaid may have been paid since.
-
-    So may that of someone who was still under way, and who can now finish a second time.
-    """
-    unknown = {"state": RESTORED, "who": audit.COMMAND_LINE, "at": now()}
-    still_open = BonusRow.state.not_in(CLOSED)
-    db.execute(update(BonusRow).where(still_open).values(unknown | {"batch": None}))
-    earners = (
-        select(SessionRow.study_id, PersonRow.lookup, SessionRow.wave, literal(0))
-        .add_columns(*map(literal, unknown.values()))
-        .join_from(SessionRow, PersonRow)
-        .where(SessionRow.kind == "real", or_(SessionRow.bonus > 0, SessionRow.ended_at.is_(None)))
-        .distinct()
-    )
-    columns = ["study_id", "person_lookup", "wave", "amount", *unknown]
-    db.execute(
-        upsert(db, BonusRow.__table__).from_select(columns, earners).on_conflict_do_nothing()
-    )

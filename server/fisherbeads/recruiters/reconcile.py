@@ -7,11 +7,12 @@ from statistics import fmean, stdev
 
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import StudyRow, now
+from fisherbeads.db.tables import ApprovalRow, StudyRow, now
 from fisherbeads.db.tables.submissions import (
     APPROVED,
     AWAITING,
     PROCESSING,
+    REJECTED,
     RETURNED,
     SCREENED_OUT,
     SETTLED,
@@ -156,6 +157,16 @@ def _we_approved(payee: Payee, row: Listed) -> bool:
     return approval is not None and not approval.by_hand and approval.submission == row.lookup
 
 
+def _standing_approval(payee: Payee) -> ApprovalRow | None:
+    """None if its submission is returned or rejected, so late that it cannot still be paid."""
+    if approval := payee.approval:
+        for row in payee.submissions:
+            void = row.lookup == approval.submission and row.status in (RETURNED, REJECTED)
+            if void and row.listed_at - approval.at >= REQUEST_TAKES:
+                return None
+    return approval
+
+
 def _paid_otherwise(payee: Payee, row: Listed) -> str | None:
     """Why approving this submission might pay the person a second time."""
     others = {other.status for other in payee.submissions if other is not row}
@@ -163,7 +174,7 @@ def _paid_otherwise(payee: Payee, row: Listed) -> str | None:
         return "Already paid for this wave, under another submission."
     if PROCESSING in others:
         return "Prolific is processing another submission of theirs, which may pay them."
-    approval = payee.approval
+    approval = _standing_approval(payee)
     if approval and approval.submission != row.lookup and (approval.submission or others):
         return "Already paid for this wave, or about to be, under another submission."
     return None
@@ -172,7 +183,7 @@ def _paid_otherwise(payee: Payee, row: Listed) -> str | None:
 def _judge(payee: Payee, row: Listed, rules: _Rules, another_is_ready: bool) -> Entry:
     own = _furthest([s for s in payee.sessions if s.submission in (row.lookup, None)])
     session = own or _furthest(payee.sessions)
-    paid, approval = _paid_otherwise(payee, row), payee.approval
+    paid, approval = _paid_otherwise(payee, row), _standing_approval(payee)
     revoked = ["Consent was revoked on Prolific."] if row.revoked else []
 
     def entry(group: str, *notes: str, can_approve: bool = False) -> Entry:
@@ -206,7 +217,12 @@ def _judge(payee: Payee, row: Listed, rules: _Rules, another_is_ready: bool) -> 
         note = "Gave no answers." if session else "Never arrived."
         return entry("no_data", note, *asked, can_approve=True)
     doubts = [*asked, *_doubts(payee, row, session, rules)]
-    if own is None:
+    returned = [other.lookup for other in payee.submissions if other.status == RETURNED]
+    if own is None and session.submission in returned:
+        doubts.append(
+            "They returned the submission under which they took part, then made this one."
+        )
+    elif own is None:
         doubts.append("They took part under another submission. Is this the right wave?")
     elif another_is_ready:
         doubts.append("Another submission of theirs is ready, and only one is paid.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, tuple_
 
 from fisherbeads import catalog
 from fisherbeads.db import jobs
@@ -100,6 +100,8 @@ def _update(row: SubmissionRow, found: Submission, read_at: datetime | None) -> 
 
 def _is_news(row: SubmissionRow, status: str, read_at: datetime | None) -> bool:
     """Only a reading that began after the last one can move a submission back a stage."""
+    if read_at is None and status == row.status:
+        return False  # it may be the very same file
     if row.status is None or _STAGE.get(status, 0) >= _STAGE.get(row.status, 0):
         return True
     return row.status not in APPROVED and read_at is not None and read_at >= row.listed_at
@@ -128,10 +130,17 @@ def _apply(db: Db, study: StudyRow, people: set[str], rejudged: set[str]) -> Non
 
 
 def forget(db: Db, study_id: int, wave: int) -> None:
-    """Undo every listing of this wave, such as another study's file. The ledger stays."""
+    """Undo a wrong list, such as another study's file. The ledger stays.
+
+    So does a submission that a session here was done under, which no other study's list can hold.
+    """
     study = catalog.lock_study(db, study_id)
+    ours = select(PersonRow.lookup, SessionRow.submission).join(SessionRow)
+    ours = ours.where(SessionRow.study_id == study_id, SessionRow.submission.is_not(None))
     gone = delete(SubmissionRow).where(
-        SubmissionRow.study_id == study_id, SubmissionRow.wave == wave
+        SubmissionRow.study_id == study_id,
+        SubmissionRow.wave == wave,
+        tuple_(SubmissionRow.person_lookup, SubmissionRow.lookup).not_in(ours),
     )
     people = set(db.scalars(gone.returning(SubmissionRow.person_lookup)))
     in_use = (

@@ -99,6 +99,8 @@ TEXTS = {
     "completed_heading": "Thank you!",
     "completed_text": "You have finished, and all your answers are saved.",
     "bonus_text": "You have earned a bonus of {bonus}. The researcher will pay it separately.",
+    "earlier_bonus_text": "Each person gets one bonus. Yours stays at {bonus}, from your earlier "
+    "attempt.",
     "ended_heading": "The study has ended",
     "no_consent_text": "You chose not to take part. Thank you for considering it.",
     "screened_out_text": "From your answers, this study is not a match for you. Thank you for "

@@ -7,6 +7,7 @@ from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import SessionRow, StudyRow
 from fisherbeads.people import consent, identities
+from fisherbeads.people.bonus import due_after
 from fisherbeads.people.statuses import has_ended
 from fisherbeads.sessions.arrivals import recruiting_for
 from fisherbeads.sessions.course import Course, course_of
@@ -42,17 +43,20 @@ def ending_view(
         "outcome": session.status,
         "code": code,
         "redirect": redirect,
-        "bonus": _bonus(db, session),
+        **_bonus(db, session),
         "erased": withdrew and not consent.withdrawal_is_pending(db, session.person_id),
         "kept_earlier": withdrew and consent.has_earlier_wave(db, session),
     }
 
 
-def _bonus(db: Db, session: SessionRow) -> str | None:
-    """What a finisher has earned, if any of their steps offered a bonus."""
+def _bonus(db: Db, session: SessionRow) -> dict[str, Any]:
+    """What a finisher will be paid, if any of their steps offered a bonus."""
     shown = catalog.begun_with(db, session)
     offered = any(shown.parts[name].max_bonus() for name in session.step_order.split())
-    return shown.money(session.bonus) if offered and session.status == "completed" else None
+    if not (offered and session.status == "completed"):
+        return {"bonus": None, "bonus_is_earlier": False}
+    due = due_after(db, session)
+    return {"bonus": shown.money(due), "bonus_is_earlier": due != session.bonus}
 
 
 def admission_view(db: Db, admission: Admission, parameters: Mapping[str, str]) -> dict[str, Any]:
