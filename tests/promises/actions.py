@@ -141,9 +141,9 @@ class Actions(RuleBasedStateMachine):
                 content = catalog.current(db, db.get_one(StudyRow, self.study.id))
             assert ending["code"] == content.recruiting.codes.completed
             assert bool(ending["bonus"]) == (attempt.condition == "paid")
-            bonus = int(re.sub(r"\D", "", ending["bonus"] or "0"))
-            assert attempt.bonus in (None, bonus)
-            attempt.bonus = bonus
+            told = int(re.sub(r"\D", "", ending["bonus"] or "0"))
+            paid = self.prolific.bonuses_paid(*prolific_studies(attempt.wave))
+            assert not told or paid.get(tab.parameters["PROLIFIC_PID"], [told]) == [told]
             self.on_prolific(
                 0, "AWAITING REVIEW", [self.prolific.find(tab.parameters["SESSION_ID"])]
             )
@@ -230,7 +230,7 @@ class Actions(RuleBasedStateMachine):
         for person, own_id, status in rows:
             revoked = person == revoking and status != "RETURNED"
             lines.append(f"{own_id},{person:024x},{status},{'CONSENT_REVOKED' if revoked else 30}")
-            self.ledger.revocations |= {(person, wave)} if revoked else set()
+            self.ledger.revocations |= {(person, wave, own_id)} if revoked else set()
             self.ledger.read_as_returned |= {own_id: wave} if status == "RETURNED" else {}
         upload_table(self.researcher, "\n".join(lines), wave=wave)
 

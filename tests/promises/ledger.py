@@ -12,7 +12,6 @@ class Attempt:
     consent_browser: str | None = None
     condition: str | None = None
     acknowledged: dict = field(default_factory=dict)  # answers, by step and index
-    bonus: int | None = None  # as the last screen showed it
     withdrawn: bool = False
     erased: bool = False
     use_agreed: bool = False
@@ -24,7 +23,7 @@ class Ledger:
     submissions_used: set[str] = field(default_factory=set)
     # By submission id, what the researcher has read from Prolific.
     read_as_returned: dict[str, int] = field(default_factory=dict)  # with its wave
-    revocations: set[tuple[int, int]] = field(default_factory=set)  # person and wave
+    revocations: set[tuple[int, int, str]] = field(default_factory=set)  # person, wave and id
     meant: dict[str, list[Attempt]] = field(default_factory=dict)  # by each withdrawing tab
 
     def of(self, person):
@@ -43,10 +42,14 @@ class Ledger:
         gave_back = attempt.consent_browser and attempt.submission in returned
         return bool(
             attempt.withdrawn
-            or any(person == attempt.person for person, _ in self.revocations)
+            or any(person == attempt.person for person, *_ in self.revocations)
             or (gave_back and not attempt.use_agreed)
         )
 
     def forget(self, wave):
-        self.read_as_returned = {id_: w for id_, w in self.read_as_returned.items() if w != wave}
-        self.revocations = {(person, w) for person, w in self.revocations if w != wave}
+        """A list cannot be wrong about a submission that an attempt here was done under."""
+        ours = {attempt.submission for attempt in self.attempts.values()}
+        self.read_as_returned = {
+            id_: w for id_, w in self.read_as_returned.items() if w != wave or id_ in ours
+        }
+        self.revocations = {r for r in self.revocations if r[1] != wave or r[2] in ours}
