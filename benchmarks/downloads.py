@@ -18,11 +18,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.release import install_release
 from fisherbeads.results import outdated
 from fisherbeads.settings import ServerSettings
 from tests.support.lab import Lab
 
-RELEASE = "c1e999b"
 DISTINCT = 500
 SPEED_TARGET, MATLAB_TARGET_MB = 3, 1_024
 # The release is left out of the last, where it needs several gigabytes.
@@ -38,19 +38,6 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
-
-
-def install_release(folder: Path) -> Path:
-    """Its Python. A folder that holds it already is used as it is."""
-    python = folder / ".venv/bin/python"
-    if not python.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        source = subprocess.check_output(["git", "archive", RELEASE])
-        subprocess.run(["tar", "-x", "-C", folder], input=source, check=True)
-        subprocess.run([sys.executable, "-m", "venv", folder / ".venv"], check=True)
-        install = ["-m", "pip", "install", "-q", "-c", ".ci/constraints.txt", ".", "pytest"]
-        subprocess.run([python, *install], cwd=folder, check=True)
-    return python
 
 
 def environment(data: Path) -> dict[str, str]:
