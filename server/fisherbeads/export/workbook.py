@@ -26,7 +26,7 @@ def write_workbook(tables: Iterable[ExportTable], path: Path, sheet_rows: int = 
     """A table that outgrows its sheet goes on in `name 2`, `name 3`, and so on.
 
     The XML is written here, a column at a time: libraries take a call for each cell, which is
-    ten times slower.
+    far slower.
     """
     names: list[str] = []
     strings = _SharedStrings()
