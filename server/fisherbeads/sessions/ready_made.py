@@ -40,36 +40,19 @@ def add_answered(
     jobs.owe_results(db, study.id, [session.id])
 
 
-def add_simulated(
-    db: Db,
-    study: StudyRow,
-    seed: int,
-    group: int,
-    *,
-    waves: int = 1,
-    careless: float = 0,
-) -> PersonRow:
-    """A person with the same beliefs in every wave.
-
-    `careless` is the share of their ratings that pay no heed to the trial.
-    """
+def add_simulated(db: Db, study: StudyRow, seed: int, group: int) -> PersonRow:
     content = catalog.current(db, study)
     random = Random(seed)
     condition = plans.least_used_condition(db, study.id, content, "simulated", random)
     order = random.choice(content.orders(condition))
-    own_seeds = {name: random.getrandbits(32) for name in content.parts_in(order)}
+    plan = content.plan(order, seed)
+    answers = {}
+    for name, trials in plan.items():
+        step = content.parts[name]
+        given = step.scoring().respond(step, trials, random.getrandbits(32), group)
+        answers[name] = {index: step.accept(index, answer) for index, answer in given.items()}
     person = identities.add_person(db, study, new_token())
-    for wave in range(1, waves + 1):
-        plan_seed = seed if wave == 1 else random.getrandbits(32)
-        plan, answers = content.plan(order, plan_seed), {}
-        for name, trials in plan.items():
-            step = content.parts[name]
-            given = step.scoring().respond(step, trials, own_seeds[name], group)
-            if careless and step.default_model():
-                others = list(given.values())
-                given |= {at: random.choice(others) for at in given if random.random() < careless}
-            answers[name] = {index: step.accept(index, answer) for index, answer in given.items()}
-        origin = {"kind": "simulated", "source": "simulation", "wave": wave, "attempt": 1}
-        drawn = {"seed": plan_seed, "condition": condition, "step_order": " ".join(order)}
-        add_answered(db, study, person, plan, answers, **origin, **drawn)
+    origin = {"kind": "simulated", "source": "simulation", "wave": 1, "attempt": 1}
+    drawn = {"seed": seed, "condition": condition, "step_order": " ".join(order)}
+    add_answered(db, study, person, plan, answers, **origin, **drawn)
     return person
