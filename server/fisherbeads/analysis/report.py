@@ -11,11 +11,12 @@ from fisherbeads.analysis.options import ReportOptions
 from fisherbeads.analysis.sections import arrange
 from fisherbeads.analysis.work import Analysis
 from fisherbeads.document.records import Report
+from fisherbeads.files.missing_codes import refuse_missing_codes
 from fisherbeads.modeling.parallel import Progress, part_of, silent
 
 
 def build_report(data: StudyData, options: ReportOptions, progress: Progress = silent) -> Report:
-    """Raises InputError if the options name a variable or a model that the study lacks."""
+    """Raises InputError if the options name a variable or a model that cannot be used."""
     return deque(editions(data, options, progress), maxlen=1)[0]
 
 
@@ -28,6 +29,9 @@ def editions(
     steps.check_models(data.steps, options)
     included_rows, account = flow.follow(data, options, with_exclusions=True)
     all_rows, full_account = flow.follow(data, options, with_exclusions=False)
+    for name in (*options.traits, *options.covariates):
+        if sample.holds_numbers(all_rows[name]):
+            refuse_missing_codes(name, all_rows[name])
     # Taken from everyone, so that a group has the same colour in both views.
     labels = sample.group_labels(all_rows, options)
     model = GroupModel(data)

@@ -9,6 +9,7 @@ import pandas as pd
 from fisherbeads.api.file_sessions import usual_group
 from fisherbeads.errors import InputError, OptionName
 from fisherbeads.files.cells import label_key
+from fisherbeads.files.missing_codes import refuse_missing_codes
 from fisherbeads.files.variables import Kind
 from fisherbeads.modeling.group.records import Predictors
 
@@ -54,6 +55,8 @@ def chosen_predictors(
         reasons[values[name].isna() & (reasons == "")] = f"no value for {name}"
     values = values.assign(**{WAVE: table[WAVE].astype(str), STEP: table[STEP]})[reasons == ""]
     numbers = [n for n in asked if n not in groups and pd.api.types.is_numeric_dtype(values[n])]
+    for name in numbers:
+        refuse_missing_codes(name, values[name])
     factors = {}
     for name in (name for name in values if name not in numbers):
         values[name] = values[name].map(lambda x: x if isinstance(x, str) else label_key(x))

@@ -9,6 +9,7 @@ import pandas as pd
 from fisherbeads.errors import InputError, OptionName
 from fisherbeads.files.cells import is_absent, label_key, numbers
 from fisherbeads.files.csv_text import unguarded
+from fisherbeads.files.missing_codes import MISSING_CODES
 from fisherbeads.files.sources import OneSource, tables_of
 from fisherbeads.files.tables import column_key, whole_table
 from fisherbeads.files.variables import Kind
@@ -22,7 +23,6 @@ VISIT_NAMES = ("session", "wave", "attempt")
 # What REDCap adds to tell a person's rows apart.
 _REDCAP = re.compile(r"(redcap)?(eventname|repeatinstrument|repeatinstance)")
 _TELLING_ID = 5
-_MISSING_CODES = frozenset({-9, -77, -88, -99, -999, 999, 9999})
 _MAX_LEVELS, _MAX_LABEL = 12, 60
 _DATE = r"(?i)\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d{4}[-/.]\d\d?[-/.]\d|[a-z]{3,}.*\b(?:19|20)\d\d\b"
 _DATE_NAME = re.compile(r"(?<![a-z])(date|birthdate|dob|born)(?![a-z])", re.IGNORECASE)
@@ -125,7 +125,7 @@ def people_of(
         if doubt:
             not_numbers[name] = doubt
             notes.append(f"{doubt} Most other cells are, but that column is read as words.")
-        if found_kinds[name] == "number" and (codes := _MISSING_CODES.intersection(values[name])):
+        if found_kinds[name] == "number" and (codes := MISSING_CODES.intersection(values[name])):
             notes.append(
                 f"“{name}” holds {min(codes):g}, which would count as a score. If it stands for a "
                 "missing value, empty those cells."
