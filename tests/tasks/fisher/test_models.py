@@ -77,6 +77,19 @@ def test_answers_without_noise_give_back_the_parameters(model):
     assert fit.parameters == pytest.approx(truth | {"noise": 0.001}, abs=1e-4)
 
 
+def test_stored_and_simulated_trials_state_the_scale_whatever_was_answered():
+    assert {row["steps"] for row in stored_rows(STEP)} == {101}
+    assert set(fisherbeads.simulate("fisher", 1).trials["steps"]) == {101}
+
+
+def test_the_regression_finds_the_steep_slopes_of_someone_who_uses_only_the_ends():
+    random, model = np.random.default_rng(2), STEP.model("LOGIT")
+    for trials in (genuine()(STEP, random) for _ in range(4)):
+        ends = {**trials, "confidence": trials["confidence"].round()}
+        best = scipy_fits.lowest(scipy_fits.fisher_problem("LOGIT", ends), 20)
+        assert MODELLED.fit(model, Observations(MODELLED, ends)).objective <= best + 1e-5
+
+
 def test_certain_cues_can_be_fitted():
     cells = [(p, s, (p + s) / 2) for p in (0, 0.3, 0.5, 1) for s in (0, 0.6, 1)]
     trials = pd.DataFrame(cells, columns=["prior", "likelihood", "confidence"])

@@ -97,7 +97,7 @@ class ModelledTask(ABC):
 
     def shown(self, step: Any, plan: Sequence[Row]) -> Trials:
         """A plan's main trials, with the settings that models read."""
-        return from_rows(plan, self.columns)
+        return from_rows(list(map(step.shown, plan)), self.columns)
 
     def reached(self, trials: Trials) -> Trials:
         """Simulated trials, less those that earlier answers would have cut off."""

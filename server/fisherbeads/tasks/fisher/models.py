@@ -118,7 +118,7 @@ LOGIT = Model(
     NORMAL,
     title="Regression on the cues' logits",
     citation="a model after Grether (1980)",
-    searches=2,
+    searches=6,
 )
 MODELS = (SB, WB, CII, CINI, LOGIT)
 DEFAULT_MODEL = CINI.name
@@ -126,11 +126,16 @@ DEFAULT_MODEL = CINI.name
 
 @lru_cache(maxsize=64)
 def near_certainty(model: Model) -> Model | None:
-    """A circular model, searched where the weights lie within a hair of 1.
+    """The model, searched where the optima of people who keep to the scale's ends lie.
 
-    The optima of people who keep to the scale's ends lie there, in valleys that only open up on
-    the logit scale. The weights have no prior, so the scale does not change the objective.
+    For the regression, that is at slopes so steep that most predictions are clipped. For a
+    circular model, the weights are within a hair of 1, in valleys that only open up on the logit
+    scale. The weights have no prior, so the scale does not change the objective.
     """
+    if model.belief is LOGIT.belief:
+        wide = {B_0: Normal("identity", 0, 9)} | dict.fromkeys((B_P, B_S), Normal("log", 1.5, 1))
+        slopes = [replace(parameter, guess=guess) for parameter, guess in wide.items()]
+        return replace(model, belief=replace(model.belief, parameters=slopes), searches=24)
     if not {A_P, W_P, W_S} <= set(model.parameters):
         return None
     steep, strong = Normal("logit", 6, 6), Normal("log", -1.8, 0.6)

@@ -28,6 +28,8 @@ from fisherbeads.tasks.fisher.wording import QUESTIONS, TEXTS
 # Whole hundredths, because a lake holds 100 fish.
 Probability = Annotated[float, Field(ge=0.01, le=0.99, multiple_of=0.01)]
 MOST_TRIALS = 2_000
+# Stated, so that someone who uses only the ends and the middle does not seem to have fewer.
+SCALE_STEPS = 101
 TIMED_STAGES = ("fixation_ms", "baskets_ms", "blank_ms")
 
 
@@ -77,6 +79,7 @@ class FisherStep(InstructedStep):
         "likelihood": "The share of red fish in the left lake",
         "layout": "Seed from which the fish were laid out",
         "mistimed": "1 if a timed stage missed its duration by more than one frame",
+        "steps": "How many steps the continuous scale counts as in the group model",
     }
 
     task: Literal["fisher"] = "fisher"
@@ -124,6 +127,9 @@ class FisherStep(InstructedStep):
             for phase, stimuli in phases.items()
             for trial, stimulus in enumerate(stimuli, 1)
         ]
+
+    def plan_defaults(self) -> Row:
+        return {"steps": SCALE_STEPS}
 
     def accept(self, index: int, answer: Row) -> Row:
         values = super().accept(index, answer)
