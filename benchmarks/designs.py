@@ -1,6 +1,6 @@
 """The efficient presets beside the longer designs, on fresh simulated people; and a design's time.
 
-python benchmarks/designs.py [PEOPLE]
+python benchmarks/designs.py fisher|beads [PEOPLE]
 
 The posterior means are computed here, by weighing draws from the true population, so that they owe
 nothing to the code that chose the trials or to the group model.
@@ -20,11 +20,12 @@ from fisherbeads.api.simulation import simulated_trials
 from fisherbeads.modeling.links import to_link
 from fisherbeads.studies.presets import from_preset
 from fisherbeads.tasks.beads.step import LIKERT_SEQUENCES, BeadsStep
+from fisherbeads.tasks.contract.designing import designing
 from fisherbeads.tasks.contract.modelled import draw_person, modelled
 from fisherbeads.tasks.fisher.step import FisherStep
 
-TARGET = 0.04
-POINTS = {"fisher": 2**18, "beads": 2**15}
+TARGET, RECOVERED = 0.04, 400
+POINTS = {"fisher": 2**17, "beads": 2**15}
 # The preset comes first, and the design that it is held to last.
 DESIGNS = {
     "fisher": {"fisher-short": from_preset("fisher-short").steps[0], "paper": FisherStep()},
@@ -81,11 +82,11 @@ def r_squared(step, people, points, random):
     table, terms = likelihood(task, task.predictor(model, shown)(beliefs), points)
     rows = people.to_dict("records")
     answers = np.array([task.answers(step, shown, model, person, random) for person in rows])
-    values, means = on_scales(model, points), []
+    values, means, table = on_scales(model, points), [], table.astype(np.float32)
     for some in np.array_split(answers, len(answers) // 50):
-        logs = terms(some) @ table.T
-        weights = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(min=-60))
-        means.append(weights @ values.to_numpy() / weights.sum(axis=1, keepdims=True))
+        logs = terms(some).astype(np.float32) @ table.T
+        weights = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(min=-30))
+        means.append(weights @ values.to_numpy(np.float32) / weights.sum(axis=1, keepdims=True))
     estimates = pd.DataFrame(np.vstack(means), columns=values.columns)
     return on_scales(model, people).corrwith(estimates) ** 2
 
@@ -104,24 +105,24 @@ def recovered(step, people, seed):
     return pd.concat([shares, pd.Series({"mean": shares.mean()})]).add_prefix("recovered: ")
 
 
-def main(count):
-    seed, missed = secrets.randbits(32), []
+def main(name, count):
+    seed, steps, model = secrets.randbits(32), DESIGNS[name], modelled(name)[0].model()
     random = np.random.default_rng(seed)
-    print(f"Seed {seed}; {count:,} people, and {count // 8:,} for each model's recovery")
-    for name, steps in DESIGNS.items():
-        model = modelled(name)[0].model()
-        people, points = (population(model, size, random) for size in (count, POINTS[name]))
-        fit = pd.DataFrame({n: r_squared(s, people, points, random) for n, s in steps.items()})
-        rest = {n: recovered(step, count // 8, seed) for n, step in steps.items()}
-        flags = pd.DataFrame({n: flagged(s, people, random) for n, s in steps.items()}, ["flagged"])
-        print(pd.concat([fit, pd.DataFrame(rest), flags]).round(3).to_string(), flush=True)
-        shortfall = (fit.iloc[:, -1] - fit.iloc[:, 0]).drop("log nu", errors="ignore")
-        missed += list(shortfall.index[shortfall > TARGET])
-        trials, started = 66 if name == "fisher" else 40, time.process_time()
-        fisherbeads.design(name, trials)
-        print(f"A design of {trials} trials: {time.process_time() - started:.1f} CPU seconds\n")
-    print(f"More than {TARGET} short: {', '.join(missed) or 'none'}")
+    print(f"Seed {seed}; {count:,} people, and {RECOVERED} for each model's recovery")
+    people, points = (population(model, size, random) for size in (count, POINTS[name]))
+    fit = pd.DataFrame({n: r_squared(s, people, points, random) for n, s in steps.items()})
+    print(fit.round(3).to_string())
+    shortfall = (fit.iloc[:, -1] - fit.iloc[:, 0]).drop("log nu", errors="ignore")
+    missed = ", ".join(shortfall.index[shortfall > TARGET]) or "none"
+    print(f"More than {TARGET} short: {missed}", flush=True)
+    rest = pd.DataFrame({n: recovered(step, RECOVERED, seed) for n, step in steps.items()})
+    rest.loc["flagged"] = [flagged(step, people[:2_000], random) for step in steps.values()]
+    print(rest.round(3).to_string(), flush=True)
+    preset, started = next(iter(steps.values())), time.process_time()
+    found = fisherbeads.design(name, designing(preset).USUAL_TRIALS)
+    same = "the preset" if found.step == preset else "not the preset"
+    print(f"A design took {time.process_time() - started:.1f} CPU seconds, and is {same}.")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 4_000)
+    main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 10_000)

@@ -16,9 +16,11 @@ ROUNDS = 4
 # Blocks that are tried in full, in a round. The loss's gradient says which are worth trying.
 TRIED_IN_A_ROUND = 400
 # How much telling the models apart counts, beside measuring the parameters.
-MODELS_WEIGHT = 0.3
+MODELS_WEIGHT = 0.4
 # The extra cost of reliability below the standard design's, and over what range it sets in.
-BEHIND_WEIGHT, SMOOTHING = 3.0, 0.01
+BEHIND_WEIGHT, SMOOTHING = 8.0, 0.01
+# Fisher information only approximates a reliability, so the aim is a little higher.
+MARGIN = 0.03
 
 # From people's posterior variances: the loss, and its gradient.
 Loss = Callable[[Floats], tuple[float, Floats]]
@@ -54,7 +56,7 @@ def estimation_error(population_variances: Floats, standard: Information) -> Los
     def loss(variances: Floats) -> tuple[float, Floats]:
         means = variances.mean(axis=0)
         errors = np.sqrt(means / population_variances)
-        behind = (means - reached) / population_variances / SMOOTHING
+        behind = ((means - reached) / population_variances + MARGIN) / SMOOTHING
         gradient = 1 / (2 * errors) + BEHIND_WEIGHT * expit(behind)
         return (
             np.sum(errors + BEHIND_WEIGHT * SMOOTHING * np.logaddexp(0, behind)),
