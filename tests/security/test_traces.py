@@ -45,7 +45,9 @@ def test_files_are_private_and_ids_and_addresses_stay_out_of_the_log(lab, server
     log = server.log.read_text()
     assert not any(secret in log for secret in [*IDS.values(), "203.0.113.77"])
     elsewhere = repr(everything(lab, but=["identities"]))
-    assert not any(secret in elsewhere for secret in [*IDS.values(), "203.0.113.77"])
+    # The id of the study on Prolific is the researcher's own, and must outlive any erasure.
+    personal = [IDS["PROLIFIC_PID"], IDS["SESSION_ID"], "203.0.113.77"]
+    assert not any(secret in elsewhere for secret in personal)
 
 
 def test_a_database_error_quotes_no_values(lab):
