@@ -19,7 +19,9 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.release import install_release
+from fisherbeads.db.tables import StudyRow
 from fisherbeads.results import outdated
+from fisherbeads.results.current import pool_if_behind
 from fisherbeads.settings import ServerSettings
 from tests.support.lab import Lab
 
@@ -50,6 +52,8 @@ def upgrade(data: Path) -> None:
         with lab.database.write() as db:
             outdated.owe_all(db)
         lab.work()
+        # As the worker would have. Otherwise the first export would be timed doing it.
+        pool_if_behind(lab.database, lab.all(StudyRow)[0].id, lambda *_: None)
 
 
 def enlarge(data: Path, people: int, distinct: int) -> None:
