@@ -22,7 +22,7 @@ CHANCE_OF_COUNT, CHANCE_OF_RUN = 0.15, 0.05
 APPARENT_CHANGE = 3
 _SWAP = str.maketrans("01", "10")
 
-# What `fisherbeads design beads --trials 40` chose.
+# The preset beads-efficient, as the search chose it for HGF6.
 EFFICIENT: list[Drawn] = [("1111111000", 80), ("0001111111", 80)]
 
 
