@@ -33,6 +33,21 @@ def test_only_the_chosen_steps_parameters_are_offered(lab, researcher):
     assert '"HGF1:nu" selected' in page
 
 
+def test_the_studys_own_people_can_be_the_pilot(lab, person, researcher):
+    lab.add_study(steps=[{"task": "beads"}])
+    form = researcher.get(PAGE, kind="power").text
+    typed = dict(re.findall(r'<input id="\w+" name="(\w+)"[^>]* value="([^"]*)"', form))
+    asked = typed | {"kind": "power", "step": "beads", "effect": "difference"}
+    asked |= {"parameter": "HGF1:omega", "pilot": "on"}
+    for people, expected in ((range(2), "this one has 2"), (range(2, 6), "a pilot of 6")):
+        for number in people:
+            person(number).complete()
+        lab.work()
+        address = researcher.get(PAGE, **asked).url
+        lab.work()
+        assert expected in researcher.get(f"{address}&ready=1").text
+
+
 def test_a_run_is_found_again_and_stays_cancelled(lab, researcher):
     lab.add_study()
     lab.add_study("other")
