@@ -11,7 +11,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from fisherbeads import catalog
-from fisherbeads.db.tables import SessionRow
+from fisherbeads.db.tables import JobRow, SessionRow
 from fisherbeads.export.dataset import Dataset, Selection
 from fisherbeads.export.downloads import write_named
 from fisherbeads.studies import study_file
@@ -52,7 +52,9 @@ def check_whole(release, settings):
             assert then and [{column: row[column] for column in then[0]} for row in now] == then
         for session in lab.all(SessionRow):
             researcher.get(f"{HOME}/people/{session.code}")
-        assert "Participant flow" in researcher.get(f"{HOME}/results", ready=1).text
+        [stored] = lab.all(JobRow, JobRow.kind == "report")
+        assert "Participant flow" in researcher.get(f"{HOME}/reports/{stored.key}/report.html").text
+        researcher.get(f"{HOME}/results")
         assert "excluded" in researcher.get(f"{HOME}/team").text
 
         # A download has the results computed again, by today's code.
