@@ -73,6 +73,10 @@ def test_a_report_is_kept_until_its_data_change(lab, researcher):
                 "size": 1,
                 "sample_sizes": "10 20",
                 "alpha": 0.05,
+                "second_share": 0.5,
+                "lapse": 0,
+                "extra_lapse": 0,
+                "repeat": 0,
             },
             "Power",
         ),
@@ -137,10 +141,8 @@ def test_the_methods_give_the_settings_that_people_met(lab, person, researcher):
 def test_a_refused_import_names_its_row_and_leaves_no_study(lab, researcher):
     file = {"file": ("t.csv", "participant,prior,likelihood,confidence\n1,0.5,0.5,70\n")}
     options = {"scale": "0-1", "stimulus_scale": "0-1", "encoding": "utf-8"}
-    assert (
-        "Give the scale with “Answer scale” below"
-        in researcher.post("/dashboard/import", file, slug="s", task="fisher", **options).text
-    )
+    page = researcher.post("/dashboard/import", file, slug="s", task="fisher", **options).text
+    assert "Row 2: 70" in page and "Give the scale with “Answer scale”" in page
     assert lab.all(StudyRow) == []
 
 

@@ -35,6 +35,7 @@ def assert_clean(found):
     assert list(found.identities["participant"]) == ["s01", "s02"]
     for visit, (_, own) in zip(found.visits, CLEAN.groupby("participant"), strict=True):
         assert visit.finished
+        own = own.assign(steps=101)  # as the scale 0-100 says
         for name, values in visit.trials.items():
             np.testing.assert_allclose(values * (100 if name == "rating" else 1), own[name])
 

@@ -60,7 +60,7 @@ def test_beads_as_words_on_a_scale_for_the_red_jar_without_sequences(saved):
         bead=BEADS["bead"].map({0: "Red", 1: "Blue"}), rating=7 - 6 * BEADS["rating"]
     )
     path = saved(theirs[["participant", "bead", "rating"]].round(9))
-    assert_same("beads", path, BEADS, scale="7-1", sequence_length=10)
+    assert_same("beads", path, BEADS, scale="7-1", sequence_length=10, majority=80)
 
 
 def test_sequences_can_have_names(saved):
