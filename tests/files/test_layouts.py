@@ -161,7 +161,7 @@ def test_all_problems_are_told_at_once():
 def test_an_empty_optional_column_counts_as_absent():
     found = read(CLEAN.assign(phase="", jar_change=None, trial=None, majority=""))
     assert_clean(found)
-    assert found.visits[0].trials.keys() == {"bead", "rating", "sequence", "rt_ms"}
+    assert found.visits[0].trials.keys() == {"bead", "rating", "steps", "sequence", "rt_ms"}
 
 
 def test_named_steps_are_read_apart_and_a_counter_called_step_is_ignored():
