@@ -43,7 +43,8 @@ def test_requests_that_race_through_two_servers(lab, two_servers):
         assert len(lab.all(SessionRow)) == 10
 
         tabs = [tab for tab, status in zip(tabs, statuses, strict=True) if status == 200]
-        leaver = tabs[0]
+        # Only the browser whose consent came first erases at once.
+        leaver = next(t for t in tabs if lab.session(t.code).consent_browser == digest(t.browser))
         calls = [(tab, "trials", {"trials": [trial]}) for tab in tabs for trial in tab.trials()]
         calls += [(tab, "finish", {}) for tab in tabs] * 5
         Random(1).shuffle(calls)
