@@ -53,7 +53,7 @@ def on_loopback(caddyfile, https_port, health_port, servers):
         ":8080": f":{health_port}",
     }.items():
         caddyfile, count = re.subn(pattern, replacement, caddyfile)
-        assert count == 1
+        assert count == (2 if replacement == upstreams else 1)  # the dashboard has its own proxy
     return caddyfile
 
 
