@@ -43,13 +43,11 @@ def command(
     The study file is for `fisherbeads study add --file`, or the dashboard.
     """
     from fisherbeads.api.design import choosing, sections
-    from fisherbeads.api.options import checked
     from fisherbeads.api.power import read_pilot
     from fisherbeads.studies import presets, study_file
 
-    step, given = modelling.chosen_step(task, study, preset), reading.given(options)
-    own = {name: given.pop(name) for name in DesignOptions.model_fields if name in given}
-    asked = checked(DesignOptions, own)
+    step = modelling.chosen_step(task, study, preset)
+    asked, given = reading.split(options, DesignOptions)
     content = modelling.chosen_study(study, preset) or presets.with_steps([step])
     folder = output_folder(out.parent, f"design-{out.name}", [study, *pilot], [out.name])
     with folder as draft, progress_bar() as progress:

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from fisherbeads.api.options import checked
 from fisherbeads.api.planning_options import PowerOptions
 from fisherbeads.cli import modelling, reading
 from fisherbeads.cli.model_files import models_option
@@ -36,9 +35,8 @@ def command(
     """
     from fisherbeads.api import power
 
-    step, given = modelling.chosen_step(task, study, preset), reading.given(options)
-    own = {name: given.pop(name) for name in PowerOptions.model_fields if name in given}
-    asked = checked(PowerOptions, own)
+    step = modelling.chosen_step(task, study, preset)
+    asked, given = reading.split(options, PowerOptions)
     with output_folder(out, "power", [study, *pilot]) as draft, progress_bar() as progress:
         people = power.read_pilot(step, pilot or None, given)
         found = power.power_table(step, asked, people, progress)

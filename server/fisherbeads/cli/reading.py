@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 from pydantic.fields import FieldInfo
 
+from fisherbeads.api.options import Options, checked
 from fisherbeads.api.trial_files.options import options_for
 from fisherbeads.cli import flag_of
 from fisherbeads.tasks.registry import TASKS
@@ -41,3 +42,10 @@ def options(command: Command) -> Command:
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ())}
+
+
+def split(options: Mapping[str, Any], kind: type[Options]) -> tuple[Options, dict[str, Any]]:
+    """A command's own options, checked, and the reading options that were given beside them."""
+    rest = given(options)
+    own = {name: rest.pop(name) for name in kind.model_fields if name in rest}
+    return checked(kind, own), rest

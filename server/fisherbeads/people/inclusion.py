@@ -5,6 +5,7 @@ from sqlalchemy import or_, select
 from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import DecisionRow, FlagRow, SessionRow
+from fisherbeads.db.tables.sessions import NOT_FINISHED
 from fisherbeads.errors import InputError
 from fisherbeads.people.statuses import PRESENT, STATUS_TITLES, WITHHELD_TITLES
 
@@ -60,7 +61,7 @@ def _exclusion(
     if decision and decision.include is False:
         return "Excluded by a researcher"
     if session.status != "completed":
-        return "Not finished" if session.status in PRESENT else STATUS_TITLES[session.status]
+        return NOT_FINISHED if session.status in PRESENT else STATUS_TITLES[session.status]
     if chosen and session is not chosen:
         return "Another attempt counts" if chosen.included else "A repeat, not picked to count"
     if session.model_version is None:

@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, select
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import PersonRow, SessionRow, StudyRow, TabRow, now
+from fisherbeads.db.tables.sessions import NOT_FINISHED
 from fisherbeads.db.tables.submissions import REPLACED, RETURNED
 from fisherbeads.db.tokens import digest, new_name, new_token
 from fisherbeads.people import consent, identities
@@ -143,11 +144,13 @@ def _own_session(
 
 def _is_new(db: Db, person: PersonRow, submission: str | None) -> bool:
     """Old links live on in browsers' histories, and must not displace the one in use."""
+    if not submission:
+        return False
     theirs = select(SessionRow.id).join(TabRow).where(SessionRow.person_id == person.id)
     used = (TabRow.submission == submission) | (SessionRow.submission == submission)
     listed = history_of(db, person.id).submissions
     given_up = any(row.lookup == submission and row.status in REPLACED for row in listed)
-    return bool(submission) and not given_up and not db.scalar(theirs.where(used).limit(1))
+    return not given_up and not db.scalar(theirs.where(used).limit(1))
 
 
 def _go_on_under(db: Db, session: SessionRow, submission: str | None, study_id: str | None) -> None:
@@ -188,7 +191,7 @@ def _resume(db: Db, study: StudyRow, session: SessionRow, visitor: Visitor) -> N
         places.require_room(db, study, session.wave, session.source)
     session.status, session.ended_at = "started" if session.consented_at else "arrived", None
     if session.withheld is None:
-        session.exclusion = "Not finished"
+        session.exclusion = NOT_FINISHED
 
 
 def _begin(

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, func, select
 from fisherbeads import catalog
 from fisherbeads.db.engine import Db
 from fisherbeads.db.tables import BrowserErrorRow, PersonRow, SessionRow, StudyRow, TabRow, now
+from fisherbeads.db.tables.sessions import NOT_FINISHED
 from fisherbeads.db.tokens import digest
 from fisherbeads.people import consent, erasure, identities, inclusion
 from fisherbeads.people.history import history_of, lock_history
@@ -78,7 +79,7 @@ def give_consent(
     session.consented_at = session.seen_at = now()
     identities.remember_ids(db, session, identities.ids_in_link(db, session, parameters.values()))
     if session.withheld is None:
-        session.exclusion = "Not finished"
+        session.exclusion = NOT_FINISHED
     consent.review_if_listed(db, person)
     return course
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from fisherbeads import catalog
+from fisherbeads.db import jobs
 from fisherbeads.db.engine import Db
-from fisherbeads.db.tables import JobRow, SessionRow, StudyRow
+from fisherbeads.db.tables import SessionRow, StudyRow
 from fisherbeads.people.consent import AWAITS_ERASURE, COVERED
 
 
@@ -32,12 +33,11 @@ def statuses_by_study(db: Db, studies: Sequence[StudyRow]) -> dict[int, Counter[
 def tally(db: Db, study: StudyRow) -> Tally:
     mine = SessionRow.study_id == study.id
     counted = mine, SessionRow.kind.in_(catalog.counted_kinds(study)), COVERED
-    owed = JobRow.study_id == study.id, JobRow.kind == "assess"
     conditions = {
         "included": (*counted, SessionRow.included),
         "flagged": (*counted, SessionRow.flag_level.is_not(None)),
         "to_erase": (mine, AWAITS_ERASURE),
-        "waiting": (*owed, JobRow.state.in_(("owed", "running"))),
+        "waiting": (jobs.results_owed(study.id),),
     }
     counts: Counter[str] = Counter()
     for name, met in conditions.items():

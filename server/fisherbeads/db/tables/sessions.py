@@ -12,6 +12,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from fisherbeads.db.tables.base import FRESH_IDS, Base, now, part_of
 
+NOT_FINISHED = "Not finished"
+
 
 class SessionRow(Base):
     __tablename__ = "sessions"
@@ -66,7 +68,7 @@ class SessionRow(Base):
     best_models: Mapped[str] = mapped_column(default="")
     chosen: Mapped[bool] = mapped_column(default=False)
     included: Mapped[bool] = mapped_column(default=False)
-    exclusion: Mapped[str | None] = mapped_column(default="Not finished")
+    exclusion: Mapped[str | None] = mapped_column(default=NOT_FINISHED)
 
     @property
     def finished(self) -> bool:
